@@ -1,0 +1,75 @@
+# See README.md for the targets. CC, CPPFLAGS, CFLAGS and LDFLAGS are yours to set.
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+JOBS := $(shell nproc)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
+	-Wvla -Wpointer-arith -Wwrite-strings
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' -Ipreload -Ipreload/include
+CODEGEN := -fPIC -fvisibility=hidden -fno-plt -ftls-model=initial-exec -fno-math-errno \
+	-ffunction-sections -fdata-sections
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CODEGEN) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+# inih keeps its options in globals, so the library links a private copy.
+CORE_LIBS := -l:libinih.a
+
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(wildcard $(foreach d,$(1),$(d)/*.c $(d)/*.S)))
+HOOK_OBJECTS := $(call objects,preload/hooks)
+CORE_OBJECTS := $(filter-out $(HOOK_OBJECTS),$(call objects,preload/* preload/arch/$(ARCH)))
+CLI_OBJECTS := $(call objects,cli cli/*)
+
+LIBRARY := $(BUILD)/libpmcinject.so
+# Everything but the hooks, for the command and the unit tests.
+CORE := $(BUILD)/libcore.a
+
+.PHONY: all library demo test lint format bench clean
+.DELETE_ON_ERROR:
+
+all: library $(CORE)
+library: $(LIBRARY)
+
+$(BUILD)/obj/%.o: % Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+# -z now: a lazy binding would run the dynamic linker inside a marker or a signal handler.
+$(LIBRARY): $(HOOK_OBJECTS) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) -shared -Wl,-soname,libpmcinject.so,-z,now,-z,nodelete,--gc-sections \
+		-Wl,--exclude-libs,ALL $(LDFLAGS) $^ $(CORE_LIBS) -o $@
+
+$(CORE): $(CORE_OBJECTS)
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+$(BUILD)/unit/%: tests/unit/%.c $(CORE)
+	@mkdir -p $(@D)
+	$(COMPILE) $(LDFLAGS) $< $(CORE) $(CORE_LIBS) -lm -o $@
+
+demo:
+	scripts/install-packages build demo
+	$(MAKE) -j$(JOBS) all
+	scripts/demo $(LIBRARY)
+
+test:
+	scripts/install-packages build test
+	$(MAKE) -j$(JOBS) all
+	BUILD=$(abspath $(BUILD)) bats $(BATS_FLAGS) $(or $(TESTS),tests)
+
+bench:
+	scripts/install-packages build bench
+	$(MAKE) -j$(JOBS) all
+	BUILD=$(abspath $(BUILD)) tests/bench/run $(BENCH)
+
+lint:
+	scripts/install-packages build test lint
+	scripts/lint $(FILES) -- $(LANGUAGE) $(WARNINGS)
+
+format:
+	scripts/lint --fix $(FILES)
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(patsubst %.o,%.d,$(HOOK_OBJECTS) $(CORE_OBJECTS) $(CLI_OBJECTS))
+-include $(wildcard $(BUILD)/unit/*.d)

@@ -1,0 +1,61 @@
+#include "base/arena.h"
+
+#include "base/macros.h"
+#include "base/sys.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+enum { ALIGNMENT = 16, SMALLEST_CHUNK = 64 << 10, LARGEST_CHUNK = 4 << 20 };
+
+struct arena_chunk {
+    struct arena_chunk *previous;
+    size_t size;
+};
+
+static bool add_chunk(struct arena *arena, size_t needed)
+{
+    size_t usual = MIN(MAX(arena->mapped, (size_t)SMALLEST_CHUNK), (size_t)LARGEST_CHUNK);
+    size_t size = roundup(MAX(needed + sizeof(struct arena_chunk), usual), SMALLEST_CHUNK);
+    struct arena_chunk *chunk = sys_map(size);
+    if (!chunk)
+        return false;
+    if (arena->wipe_on_fork)
+        sys_call(SYS_madvise, chunk, size, MADV_WIPEONFORK);
+    *chunk = (struct arena_chunk){arena->chunks, size};
+    arena->chunks = chunk;
+    arena->next = (char *)(chunk + 1);
+    arena->end = (char *)chunk + size;
+    arena->mapped += size;
+    return true;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    size = roundup(size ?: 1, ALIGNMENT);
+    if (size > (size_t)(arena->end - arena->next) && !add_chunk(arena, size)) {
+        arena->exhausted = true;
+        return NULL;
+    }
+    void *memory = arena->next;
+    arena->next += size;
+    /* Already zero; the write takes the page faults now rather than inside someone's region. */
+    return memset(memory, 0, size);
+}
+
+char *arena_copy_text(struct arena *arena, const char *text, size_t length)
+{
+    char *copy = arena_alloc(arena, length + 1);
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+void arena_release(struct arena *arena)
+{
+    struct arena_chunk *chunk = arena->chunks;
+    *arena = (struct arena){.wipe_on_fork = arena->wipe_on_fork};
+    while (chunk) {
+        struct arena_chunk *previous = chunk->previous;
+        sys_unmap(chunk, chunk->size);
+        chunk = previous;
+    }
+}

@@ -1,0 +1,26 @@
+/* Memory without malloc: handed out piece by piece, given back all at once. Not thread-safe. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A zeroed struct is an empty arena. */
+struct arena {
+    struct arena_chunk *chunks;
+    char *next, *end;
+    size_t mapped;
+    /* A forked child sees zeros. In return, a fork costs the parent no copy-on-write faults. */
+    bool wipe_on_fork;
+    /* Set when an allocation has failed, so that a long job can check once at its end. */
+    bool exhausted;
+};
+
+/* Zeroed and aligned for any type; NULL when memory has run out. */
+void *arena_alloc(struct arena *arena, size_t size);
+#define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
+
+/* A terminated copy of `length` bytes, or NULL. */
+char *arena_copy_text(struct arena *arena, const char *text, size_t length);
+
+/* Frees everything. The arena may live inside its own memory. */
+void arena_release(struct arena *arena);

@@ -1,0 +1,25 @@
+/*
+ * The descriptors that we hold in the host's table. They stay out of the low numbers, within our
+ * share of the host's allowance, and close on exec. All of it is safe from any thread.
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* A zeroed struct is closed. It must not move while open: the table points back at it. */
+struct descriptor {
+    atomic_int fd; /* 0 when closed or lost; changes if the host asks for this number */
+};
+
+/* Takes over the fresh descriptor `fd`. If we have no room, closes it and returns false. */
+bool descriptor_adopt(struct descriptor *descriptor, int fd);
+
+/*
+ * The number to use for the next system call, or -1 if the host has closed it behind libc's back.
+ * Costs one cheap system call.
+ */
+int descriptor_checked(struct descriptor *descriptor);
+
+/* Closes it, if it is open and still ours. */
+void descriptor_close(struct descriptor *descriptor);

@@ -1,0 +1,19 @@
+/* Small macros that every layer uses. */
+#pragma once
+
+#include <sys/param.h> /* MIN, MAX */
+
+#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+/* Marks the API and the hooks; everything else is hidden from the host. */
+#define EXPORT __attribute__((visibility("default")))
+
+/* Keeps the compiler from moving memory accesses across it. */
+#define COMPILER_BARRIER() __asm__ volatile("" ::: "memory")
+
+#define NS_PER_SECOND 1000000000ULL

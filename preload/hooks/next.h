@@ -1,0 +1,12 @@
+/* The definition that one of our hooks hides: libc's, or another preloaded library's. */
+#pragma once
+
+#include <dlfcn.h>
+
+/* Looked up at first use. dlsym is unsafe in a signal handler and after fork, so a hook that may
+ * run there must have its first use at start-up. */
+#define NEXT(function)                                                          \
+    ({                                                                          \
+        static __typeof__(function) *_Atomic next_;                             \
+        next_ ?: (next_ = (__typeof__(function) *)dlsym(RTLD_NEXT, #function)); \
+    })

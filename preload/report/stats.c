@@ -1,0 +1,55 @@
+#include "report/stats.h"
+
+#include <math.h>
+
+void count_add(struct count *into, const struct count *from)
+{
+    into->known |= from->known;
+    into->value += from->value;
+    into->enabled_ns += from->enabled_ns;
+    into->running_ns += from->running_ns;
+}
+
+double count_running_share(const struct count *count)
+{
+    if (!count->known || count->running_ns >= count->enabled_ns)
+        return count->known;
+    return (double)count->running_ns / (double)count->enabled_ns;
+}
+
+double count_as_input(const struct count *count)
+{
+    return count->known ? (double)count->value : NAN;
+}
+
+void stats_add(struct stats *into, struct arena *arena, const struct stats *from)
+{
+    count_add(&into->total, &from->total);
+    into->self += from->self;
+    if (from->samples == 0)
+        return;
+    /* Chan's formula for the variance of two sets together. */
+    double distance = from->mean - into->mean;
+    double weight = (double)from->samples / (double)(into->samples + from->samples);
+    into->squared_deviations +=
+        from->squared_deviations + distance * distance * (double)into->samples * weight;
+    into->mean += distance * weight;
+    into->min = into->samples ? MIN(into->min, from->min) : from->min;
+    into->max = MAX(into->max, from->max);
+    into->samples += from->samples;
+    histogram_merge(&into->histogram, arena, &from->histogram, 1);
+}
+
+double stats_stddev(const struct stats *stats)
+{
+    /* The builtin is one instruction, so the host is spared loading libm. */
+    return stats->samples ? __builtin_sqrt(stats->squared_deviations / (double)stats->samples) : 0;
+}
+
+uint64_t stats_quantile(const struct stats *stats, double share)
+{
+    if (stats->min == stats->max)
+        return stats->min;
+    uint64_t value = histogram_quantile(&stats->histogram, share);
+    return MIN(MAX(value, stats->min), stats->max);
+}

@@ -1,0 +1,39 @@
+/* Finished figures, in their final units, and how two of them add up. */
+#pragma once
+
+#include "base/histogram.h"
+
+/* One event's total. A zeroed struct is unknown, and adding it changes nothing. */
+struct count {
+    bool known;
+    uint64_t value; /* already scaled, if it is an estimate */
+    /* CPU time that it stands for, and the part of it in which the event was on a counter. */
+    uint64_t enabled_ns, running_ns;
+};
+
+/* One event, or the wall time, over a region's calls. A zeroed struct is empty. */
+struct stats {
+    struct count total;
+    uint64_t self;
+    /* The rest describes single calls. Re-entries and calls never on a counter are no samples. */
+    uint64_t samples, min, max;
+    double mean;
+    double squared_deviations; /* from the mean, summed */
+    struct histogram histogram;
+};
+
+void count_add(struct count *into, const struct count *from);
+
+/* The share of time really counted: 1 for an exact count, less for an estimate, 0 if unknown. */
+double count_running_share(const struct count *count);
+
+/* The value as a metric's input: NAN if unknown. */
+double count_as_input(const struct count *count);
+
+void stats_add(struct stats *into, struct arena *arena, const struct stats *from);
+
+/* Of the population. Like the quantile, it means nothing without samples. */
+double stats_stddev(const struct stats *stats);
+
+/* `share` is 0.5 for the median. Never outside min and max. */
+uint64_t stats_quantile(const struct stats *stats, double share);
