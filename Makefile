@@ -23,7 +23,7 @@ LIBRARY := $(BUILD)/libpmcinject.so
 # Everything but the hooks, for the command and the unit tests.
 CORE := $(BUILD)/libcore.a
 
-.PHONY: all library demo test lint format bench clean
+.PHONY: all library arm64 demo test lint format bench clean
 .DELETE_ON_ERROR:
 
 all: library $(CORE)
@@ -46,13 +46,19 @@ $(BUILD)/unit/%: tests/unit/%.c $(CORE)
 	@mkdir -p $(@D)
 	$(COMPILE) $(LDFLAGS) $< $(CORE) $(CORE_LIBS) -lm -o $@
 
+# The library alone, cross-compiled against Debian's arm64 packages.
+arm64:
+	scripts/install-packages build arm64
+	sysroot=$$(scripts/arm64-pmu-vm sysroot) && $(MAKE) -j$(JOBS) library BUILD=$(BUILD)/arm64 \
+		CC="aarch64-linux-gnu-gcc --sysroot=$$sysroot"
+
 demo:
 	scripts/install-packages build demo
 	$(MAKE) -j$(JOBS) all
 	scripts/demo $(LIBRARY)
 
 test:
-	scripts/install-packages build test
+	scripts/install-packages build test arm64
 	$(MAKE) -j$(JOBS) all
 	BUILD=$(abspath $(BUILD)) bats $(BATS_FLAGS) $(or $(TESTS),tests)
 
