@@ -14,6 +14,9 @@ struct report_process {
     const char *host;
     int rank;                   /* -1 outside MPI */
     const char *const *command; /* ends with NULL */
+    /* CLOCK_REALTIME when this image began to count, the same in all its reports; 0 if unknown.
+     * It tells apart images that share a pid. */
+    uint64_t start_ns;
     uint64_t wall_ns;
     enum ending ended;
     int status;                  /* the exit status or the signal's number; -1 if there is none */
