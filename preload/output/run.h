@@ -1,0 +1,36 @@
+/*
+ * This process's place in its run.
+ *
+ * The name in PMC_OUTPUT belongs to a *leader*: the run's first process, an MPI rank's first, or
+ * the first that was given another name.
+ */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdint.h>
+
+/* What descendants inherit. All of one type, to be written and read as a list. */
+struct run_facts {
+    uint64_t started_ns; /* by the real-time clock; 0 if the run was started from outside */
+    uint64_t rank_plus_one, output_hash;
+    uint64_t leader_pid, leader_seen_ns; /* by the boot clock, to tell a reused pid */
+    uint64_t leader_is_first;            /* so any file of that name is from an earlier run */
+    /* The run's standard error: which file it is, and which process holds it at which number. */
+    uint64_t error_device, error_inode, error_pid, error_fd;
+};
+
+struct run {
+    const char *id;
+    const char *folder; /* that a relative PMC_OUTPUT starts from; "" if unknown */
+    int rank;           /* -1 outside MPI */
+    bool is_leader;
+    bool owns_error; /* this process's standard error is the run's */
+    struct run_facts facts;
+};
+
+/* Joins the run that the environment names, or starts one. `output` is the setting, or NULL. */
+void run_join(struct run *run, struct arena *arena, const char *output);
+
+/* Puts the run into the environment, if descendants need to know more than it says already. */
+void run_publish(const struct run *run, struct arena *arena);

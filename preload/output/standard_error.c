@@ -1,0 +1,76 @@
+#include "output/standard_error.h"
+
+#include "base/descriptors.h"
+#include "base/out.h"
+#include "base/sys.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct descriptor kept;
+
+static bool is_runs(const struct run *run, int fd, const char *path)
+{
+    struct stat file;
+    return sys_call(SYS_newfstatat, fd, path, &file, AT_EMPTY_PATH) == 0 &&
+           file.st_dev == run->facts.error_device && file.st_ino == run->facts.error_inode;
+}
+
+void standard_error_keep(struct run *run)
+{
+    if (run->owns_error) {
+        struct stat file = {0};
+        sys_call(SYS_fstat, STDERR_FILENO, &file);
+        descriptor_copy(&kept, STDERR_FILENO);
+        run->facts.error_device = file.st_dev;
+        run->facts.error_inode = file.st_ino;
+        run->facts.error_pid = sys_call(SYS_getpid);
+        run->facts.error_fd = kept.fd ?: STDERR_FILENO;
+    } else if (is_runs(run, STDERR_FILENO, "")) {
+        descriptor_copy(&kept, STDERR_FILENO);
+    }
+}
+
+void standard_error_let_go(void)
+{
+    descriptor_close(&kept);
+}
+
+/* The very same open file, position included. Works for sockets too, but needs ptrace's rights. */
+static int borrow(const struct run *run, int number)
+{
+    int owner = sys_call(SYS_pidfd_open, run->facts.error_pid, 0);
+    if (owner < 0)
+        return owner;
+    int fd = sys_call(SYS_pidfd_getfd, owner, number, 0);
+    sys_call(SYS_close, owner);
+    return fd;
+}
+
+static int reach_through_owner(const struct run *run, int number)
+{
+    char path[64];
+    format_into(path, sizeof path, "/proc/%lu/fd/%d", run->facts.error_pid, number);
+    if (!is_runs(run, AT_FDCWD, path))
+        return -1;
+    int fd = borrow(run, number);
+    if (fd < 0)
+        fd = sys_call(SYS_openat, AT_FDCWD, path,
+                      O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0 || is_runs(run, fd, ""))
+        return MAX(fd, -1);
+    sys_call(SYS_close, fd);
+    return -1;
+}
+
+int standard_error_reach(const struct run *run, bool *is_new)
+{
+    int fd = descriptor_checked(&kept);
+    if (fd < 0 && is_runs(run, STDERR_FILENO, ""))
+        fd = STDERR_FILENO;
+    *is_new = fd < 0;
+    if (fd < 0)
+        fd = reach_through_owner(run, (int)run->facts.error_fd);
+    return fd < 0 ? reach_through_owner(run, STDERR_FILENO) : fd;
+}
