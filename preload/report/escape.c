@@ -134,6 +134,14 @@ void escape_csv(struct out *out, const char *text)
     }
 }
 
+bool needs_csv_quotes(const char *text)
+{
+    /* Spreadsheets in many countries split at semicolons. */
+    while (*text && *text != ',' && *text != ';' && *text != '"' && *text != '\n' && *text != '\t')
+        text++;
+    return *text;
+}
+
 bool looks_like_formula(const char *text)
 {
     while (*text == ' ')

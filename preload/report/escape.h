@@ -13,6 +13,8 @@ void escape_json(struct out *out, const char *text);
 /* The inside of a quoted CSV field. */
 void escape_csv(struct out *out, const char *text);
 
+bool needs_csv_quotes(const char *text);
+
 /* Whether a spreadsheet would take a field that starts with this text for a formula. */
 bool looks_like_formula(const char *text);
 

@@ -1,4 +1,6 @@
+#include "report/csv.h"
 #include "report/json.h"
+#include "report/text.h"
 
 void report_write(struct out *out, struct arena *scratch, const struct report *report,
                   enum report_format format)
@@ -6,8 +8,14 @@ void report_write(struct out *out, struct arena *scratch, const struct report *r
     struct writer writer;
     if (!writer_start(&writer, out, scratch, report))
         return;
-    writer.one_line = format == FORMAT_JSONL;
-    out_char(out, '{');
-    json_write_members(&writer);
-    out_text(out, "}\n");
+    if (format == FORMAT_TEXT) {
+        text_write(&writer);
+    } else if (format == FORMAT_CSV) {
+        csv_write(&writer);
+    } else {
+        writer.one_line = format == FORMAT_JSONL;
+        out_char(out, '{');
+        json_write_members(&writer);
+        out_text(out, "}\n");
+    }
 }

@@ -8,7 +8,10 @@ struct writer {
     struct out *out;
     struct arena *scratch;
     const struct report *report;
-    bool one_line; /* JSON without line breaks */
+    bool one_line;   /* JSON without line breaks */
+    bool unabridged; /* text with no row left out and no name cut */
+    bool colour;
+    size_t width; /* of text; 0 for the usual one */
     /* The rest is private. */
     double *values, *exact_values;
     struct metric_inputs inputs;

@@ -1,0 +1,136 @@
+#include "report/grid.h"
+
+#include "report/escape.h"
+
+enum { GAP = 2 };
+
+struct grid_row {
+    struct grid_row *next;
+    struct cell {
+        const char *text, *colour;
+    } cells[];
+};
+
+struct grid grid_new(struct writer *writer, size_t column_count)
+{
+    return (struct grid){
+        .writer = writer, .column_count = column_count, .left_aligned = 1, .has_heading = true};
+}
+
+void grid_add(struct grid *grid, const char *text)
+{
+    if (!grid->last || grid->filled == grid->column_count) {
+        struct grid_row *row =
+            writer_alloc(grid->writer, sizeof *row + grid->column_count * sizeof(struct cell));
+        if (!row)
+            return;
+        *(grid->last ? &grid->last->next : &grid->first) = row;
+        grid->last = row;
+        grid->filled = 0;
+    }
+    grid->last->cells[grid->filled++].text = text;
+}
+
+void grid_paint(struct grid *grid, const char *code)
+{
+    if (grid->last && grid->writer->colour)
+        grid->last->cells[grid->filled - 1].colour = code;
+}
+
+/* 0 for a column that is left out. */
+static size_t column_width(const struct grid *grid, size_t column)
+{
+    size_t heading = 0, body = 0;
+    for (const struct grid_row *row = grid->first; row; row = row->next) {
+        size_t width = terminal_width(row->cells[column].text ?: "");
+        if (row == grid->first && grid->has_heading)
+            heading = width;
+        else
+            body = MAX(body, width);
+    }
+    size_t limit = grid->writer->unabridged ? SIZE_MAX : GRID_CELL_WIDTH;
+    return body || column == 0 ? MIN(MAX(heading, body), limit) : 0;
+}
+
+/* `pending` is padding not written yet, so that no line ends in spaces. Returns the new amount. */
+static size_t put_cell(struct out *out, struct cell cell, size_t width, bool left, size_t pending)
+{
+    if (!cell.text || !*cell.text)
+        return pending + width;
+    size_t full_width = terminal_width(cell.text);
+    for (pending += left ? 0 : width - MIN(full_width, width); pending; pending--)
+        out_char(out, ' ');
+    if (cell.colour)
+        out_format(out, "\033[%sm", cell.colour);
+    size_t used = escape_terminal(out, cell.text, width);
+    if (cell.colour)
+        out_text(out, "\033[m");
+    return left || full_width > width ? width - used : 0;
+}
+
+static void put_block(const struct grid *grid, const size_t *widths, size_t from, size_t to)
+{
+    struct out *out = grid->writer->out;
+    out_char(out, '\n');
+    for (const struct grid_row *row = grid->first; row; row = row->next) {
+        size_t pending = 0;
+        for (size_t i = 0; i < to; i = i ? i + 1 : from) {
+            struct cell cell = row->cells[i];
+            if (row == grid->first && grid->has_heading && grid->writer->colour)
+                cell.colour = "1";
+            bool left = i < 64 && grid->left_aligned >> i & 1;
+            if (widths[i])
+                pending = put_cell(out, cell, widths[i], left, pending + GAP);
+        }
+        out_char(out, '\n');
+    }
+}
+
+void grid_write(const struct grid *grid)
+{
+    size_t *widths = writer_alloc(grid->writer, grid->column_count * sizeof *widths);
+    if (!widths)
+        return;
+    for (size_t i = 0; i < grid->column_count; i++)
+        widths[i] = column_width(grid, i);
+    size_t limit = grid->writer->width ?: GRID_WIDTH, from = 1, used = 0;
+    for (size_t i = 1; i < grid->column_count && grid->has_heading; i++) {
+        if (!widths[i])
+            continue;
+        if (used && GAP + widths[0] + used + GAP + widths[i] > limit) {
+            put_block(grid, widths, from, i);
+            from = i;
+            used = 0;
+        }
+        used += GAP + widths[i];
+    }
+    put_block(grid, widths, from, grid->column_count);
+}
+
+static bool goes_after(const struct ranked *a, const struct ranked *b)
+{
+    return a->size != b->size ? a->size < b->size : a->position > b->position;
+}
+
+/* Puts `item` into the heap whose place `at` is free. */
+static void sift_down(struct ranked *heap, size_t count, size_t at, struct ranked item)
+{
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && goes_after(&heap[child + 1], &heap[child]);
+        if (!goes_after(&heap[child], &item))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = item;
+}
+
+void rank_by_size(struct ranked *items, size_t count)
+{
+    for (size_t i = count / 2; i--;)
+        sift_down(items, count, i, items[i]);
+    while (count-- > 1) {
+        struct ranked displaced = items[count];
+        items[count] = items[0];
+        sift_down(items, count, 0, displaced);
+    }
+}
