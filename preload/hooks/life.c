@@ -1,79 +1,64 @@
 #include "hooks/life.h"
 
-#include "base/lock.h"
-#include "base/sys.h"
-#include "base/warnings.h"
+#include "hooks/exit.h"
+#include "hooks/fork.h"
+#include "hooks/interval.h"
 #include "hooks/process.h"
-#include "output/output.h"
+#include "hooks/reporting.h"
+#include "hooks/signals.h"
 #include "output/standard_error.h"
-#include "threads/threads.h"
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <sys/utsname.h>
+#include <string.h>
+#include <sys/auxv.h>
 
-static struct run run;
-static struct lock lock;
-static uint64_t sequence;
-static int pid;
+/* Where the kernel left argc, followed by argv. Start-up may come before any constructor. */
+extern long *__libc_stack_end;
 
-static bool report_as(enum ending ended, int status)
+struct run life_run;
+
+/* A script goes by its own name as well as by its interpreter's. */
+static bool is_program(const char *glob)
 {
-    if (sys_call(SYS_getpid) != pid)
-        return false;
-    lock_acquire(&lock);
-    struct arena arena = {0};
-    struct utsname machine = {0};
-    sys_call(SYS_uname, &machine);
-    const char *warnings[WARNINGS_LIMIT], *command[] = {program_invocation_name, NULL};
-    struct report report = {.run = run.id,
-                            .sequence = sequence++,
-                            .process = {.pid = pid,
-                                        .ppid = sys_call(SYS_getppid),
-                                        .host = machine.nodename,
-                                        .rank = run.rank,
-                                        .command = command,
-                                        .ended = ended,
-                                        .status = status},
-                            .dropped = process.plan.dropped,
-                            .advice = process.plan.advice,
-                            .warnings = warnings};
-    threads_snapshot(&report, &arena, ended != ENDED_RUNNING);
-    report.warning_count = warnings_list(warnings);
-    output_deliver(&report, &arena, &process.settings, &run);
-    arena_release(&arena);
-    lock_release(&lock);
-    return true;
-}
-
-static void at_exit(int status, void *unused)
-{
-    (void)unused;
-    report_as(ENDED_EXIT, status & 0xff);
+    const char *file = (const char *)getauxval(AT_EXECFN) ?: "";
+    return fnmatch(glob, program_invocation_short_name, 0) == 0 ||
+           fnmatch(glob, basename(file), 0) == 0;
 }
 
 bool life_is_measured(void)
 {
-    run_join(&run, &process.arena, process.settings.output);
-    standard_error_keep(&run);
-    run_publish(&run, &process.arena);
+    run_join(&life_run, &process.arena, process.settings.output);
+    standard_error_keep(&life_run);
+    run_publish(&life_run, &process.arena);
+    fork_watch();
     for (const char **glob = process.settings.only; glob && *glob; glob++)
-        if (fnmatch(*glob, program_invocation_short_name, 0) == 0)
+        if (is_program(*glob))
             return true;
     return !process.settings.only;
 }
 
+/* A copy, because programs reorder their arguments and write titles over them. */
+static const char *const *copy_command(struct arena *arena)
+{
+    static const char *const unknown[] = {NULL};
+    long count = __libc_stack_end[0];
+    char **arguments = (char **)&__libc_stack_end[1];
+    const char **command = ARENA_NEW(arena, const char *, count + 1);
+    for (long i = 0; command && i < count && arguments[i]; i++)
+        command[i] = arena_copy_text(arena, arguments[i], strlen(arguments[i]));
+    return command ?: unknown;
+}
+
 void life_start(void)
 {
-    pid = sys_call(SYS_getpid);
-    on_exit(at_exit, NULL);
+    reporting_start(&life_run, copy_command(&process.arena));
+    exit_watch();
+    signals_watch();
+    interval_start();
 }
 
 bool life_report_now(void)
 {
-    bool began = threads_own_work_begin();
-    bool reported = report_as(ENDED_RUNNING, -1);
-    threads_own_work_end(began);
-    return reported;
+    return reporting_running();
 }

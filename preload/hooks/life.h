@@ -1,7 +1,10 @@
-/* The process's life: its place in the run, its reports, and its forks. */
+/* The process's life: its place in the run, and the start of all that reports on it. */
 #pragma once
 
-#include <stdbool.h>
+#include "output/run.h"
+
+/* Valid once life_is_measured has been called. */
+extern struct run life_run;
 
 /*
  * Joins the run, and says whether PMC_ONLY lets this program be measured. Call it once, after the
@@ -9,7 +12,7 @@
  */
 bool life_is_measured(void);
 
-/* Arranges for a report at each ending and interval. */
+/* Arranges for a report at each ending and interval. Call it last in start-up. */
 void life_start(void);
 
 /* Writes a report of the process so far. False if it is not measured, or is ending. */

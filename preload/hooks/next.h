@@ -10,3 +10,14 @@
         static __typeof__(function) *_Atomic next_;                             \
         next_ ?: (next_ = (__typeof__(function) *)dlsym(RTLD_NEXT, #function)); \
     })
+
+/* Defines next_<function>(), and a constructor that makes that first use. */
+#define DEFINE_NEXT(function)                                           \
+    static __typeof__(function) *next_##function(void)                  \
+    {                                                                   \
+        return NEXT(function);                                          \
+    }                                                                   \
+    __attribute__((constructor)) static void find_next_##function(void) \
+    {                                                                   \
+        next_##function();                                              \
+    }

@@ -34,7 +34,14 @@ void standard_error_keep(struct run *run)
 
 void standard_error_let_go(void)
 {
-    descriptor_close(&kept);
+    int fd = kept.fd;
+    if (descriptors_find(fd, fd) >= 0)
+        descriptor_close(&kept);
+}
+
+void standard_error_restart_in_child(void)
+{
+    kept.fd = 0;
 }
 
 /* The very same open file, position included. Works for sockets too, but needs ptrace's rights. */

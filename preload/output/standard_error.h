@@ -9,5 +9,8 @@ void standard_error_keep(struct run *run);
 /* Gives up the copy, which would keep a pipe open after a daemon has detached. */
 void standard_error_let_go(void);
 
+/* Forgets the copy, which a forked child closes with all our other descriptors. */
+void standard_error_restart_in_child(void);
+
 /* A descriptor for it, or -1 if it is out of reach. Close it afterwards if `*is_new`. */
 int standard_error_reach(const struct run *run, bool *is_new);

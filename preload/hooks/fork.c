@@ -1,0 +1,102 @@
+#include "hooks/fork.h"
+
+#include "base/descriptors.h"
+#include "base/sys.h"
+#include "hooks/interval.h"
+#include "hooks/life.h"
+#include "hooks/next.h"
+#include "hooks/process.h"
+#include "hooks/reporting.h"
+#include "hooks/signals.h"
+#include "output/standard_error.h"
+#include "threads/threads.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+DEFINE_NEXT(_Fork)
+
+/* The fork that this thread is making. */
+static _Thread_local struct {
+    uint64_t signal_mask;
+    bool is_measured;
+    bool is_daemon; /* so the parent is about to exit, through a call that we cannot hook */
+} forking;
+
+/* Signals wait until the child is ready: one sent to it at once still gets its report. */
+static void before_fork(void)
+{
+    uint64_t all = ~0ULL;
+    sys_call(SYS_rt_sigprocmask, SIG_BLOCK, &all, &forking.signal_mask, sizeof all);
+    forking.is_measured = reporting_is_on();
+    if (forking.is_measured)
+        threads_before_fork();
+}
+
+static void unblock_signals(void)
+{
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &forking.signal_mask, NULL, sizeof(uint64_t));
+}
+
+static void in_parent(void)
+{
+    if (forking.is_daemon)
+        reporting_exit(0);
+    unblock_signals();
+}
+
+/* Only what is safe in a signal handler. */
+static void restart_child(void)
+{
+    forking.is_daemon = life_run.is_leader = life_run.owns_error = false;
+    descriptors_restart_in_child();
+    standard_error_restart_in_child();
+    if (forking.is_measured) {
+        signals_restart_in_child();
+        reporting_restart_in_child();
+        threads_restart_in_child();
+    }
+    unblock_signals();
+}
+
+static void in_child(void)
+{
+    restart_child();
+    if (forking.is_measured)
+        interval_start();
+}
+
+void fork_watch(void)
+{
+    /* An allocator registers its handlers at first use. They must come before ours, so that they
+     * have unlocked it by the time that the child starts its interval thread. */
+    if (process.settings.interval_ns) {
+        void *volatile first_use = malloc(1);
+        free(first_use);
+    }
+    pthread_atfork(before_fork, in_parent, in_child);
+}
+
+/* It runs no handlers, and its child may not start a thread. */
+EXPORT pid_t _Fork(void)
+{
+    before_fork();
+    pid_t child = next__Fork()();
+    if (child == 0)
+        restart_child();
+    else
+        unblock_signals();
+    return child;
+}
+
+EXPORT int daemon(int keep_folder, int keep_streams)
+{
+    forking.is_daemon = true;
+    int result = NEXT(daemon)(keep_folder, keep_streams);
+    if (forking.is_daemon && reporting_is_on())
+        reporting_exit_failed();
+    forking.is_daemon = false;
+    return result;
+}

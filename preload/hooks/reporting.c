@@ -1,0 +1,147 @@
+#include "hooks/reporting.h"
+
+#include "base/lock.h"
+#include "base/stack.h"
+#include "base/sys.h"
+#include "base/warnings.h"
+#include "hooks/process.h"
+#include "output/output.h"
+#include "threads/threads.h"
+
+#include <sys/utsname.h>
+
+static const struct run *own_run;
+static const char *const *own_command;
+static size_t warnings_at_start;
+
+static struct {
+    atomic_int pid;
+    atomic_bool is_dying;
+    struct lock lock; /* guards the rest, the stack and the output */
+    bool has_ended;
+    unsigned execs_under_way;
+    uint64_t sequence;
+} state;
+
+static _Alignas(16) char stack[64 << 10];
+
+static void assemble_and_deliver(void *ending)
+{
+    struct arena arena = {0};
+    struct utsname machine = {0};
+    const char *warnings[WARNINGS_LIMIT];
+    sys_call(SYS_uname, &machine);
+    struct report report = {
+        .run = own_run->id,
+        .sequence = state.sequence++,
+        .process = *(struct report_process *)ending,
+        .dropped = process.plan.dropped,
+        .warnings = warnings,
+        .advice = process.plan.advice,
+    };
+    report.process.pid = state.pid;
+    report.process.ppid = sys_call(SYS_getppid);
+    report.process.host = machine.nodename;
+    report.process.rank = own_run->rank;
+    report.process.command = own_command;
+    threads_snapshot(&report, &arena, report.process.ended != ENDED_RUNNING);
+    report.warning_count = warnings_list(warnings);
+    output_deliver(&report, &arena, &process.settings, own_run);
+    arena_release(&arena);
+}
+
+static bool report_as(enum ending ended, int status)
+{
+    if (!reporting_is_on())
+        return false;
+    bool began = threads_own_work_begin();
+    lock_acquire(&state.lock);
+    /* An exec under way would kill this thread in mid-report. */
+    bool is_due = !state.has_ended && !(ended == ENDED_RUNNING && state.execs_under_way);
+    if (is_due) {
+        state.has_ended = ended == ENDED_EXIT || ended == ENDED_SIGNAL;
+        state.execs_under_way += ended == ENDED_EXEC;
+        struct report_process ending = {.ended = ended, .status = status};
+        stack_call(&ending, assemble_and_deliver, stack + sizeof stack);
+    }
+    lock_release(&state.lock);
+    threads_own_work_end(began);
+    return is_due;
+}
+
+/* Without us the signal would have ended the process already, so no other ending may overtake it.
+ * The wait is bounded because a debugger can discard the signal. */
+static void yield_to_fatal_signal(void)
+{
+    if (state.is_dying && reporting_is_on())
+        sys_sleep_ns(NS_PER_SECOND);
+}
+
+void reporting_start(const struct run *run, const char *const *command)
+{
+    const char *warnings[WARNINGS_LIMIT];
+    warnings_at_start = warnings_list(warnings);
+    own_run = run;
+    own_command = command;
+    state.pid = sys_call(SYS_getpid);
+}
+
+bool reporting_is_on(void)
+{
+    return state.pid && state.pid == sys_call(SYS_getpid);
+}
+
+void reporting_restart_in_child(void)
+{
+    memset(&state, 0, sizeof state);
+    warnings_truncate(warnings_at_start);
+    output_restart_in_child();
+    state.pid = sys_call(SYS_getpid);
+}
+
+bool reporting_running(void)
+{
+    return report_as(ENDED_RUNNING, -1);
+}
+
+void reporting_exit(int status)
+{
+    yield_to_fatal_signal();
+    report_as(ENDED_EXIT, status & 0xff);
+    yield_to_fatal_signal();
+}
+
+void reporting_death(int signal)
+{
+    if (!reporting_is_on())
+        return;
+    yield_to_fatal_signal();
+    state.is_dying = true;
+    report_as(ENDED_SIGNAL, signal);
+}
+
+bool reporting_exec(void)
+{
+    yield_to_fatal_signal();
+    bool reported = report_as(ENDED_EXEC, -1);
+    yield_to_fatal_signal();
+    return reported;
+}
+
+void reporting_exec_failed(void)
+{
+    bool began = threads_own_work_begin();
+    lock_acquire(&state.lock);
+    bool needs_report = --state.execs_under_way == 0 && output_withdraw_exec();
+    lock_release(&state.lock);
+    threads_own_work_end(began);
+    if (needs_report)
+        reporting_running();
+}
+
+void reporting_exit_failed(void)
+{
+    lock_acquire(&state.lock);
+    state.has_ended = false;
+    lock_release(&state.lock);
+}
