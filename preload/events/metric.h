@@ -1,7 +1,7 @@
 /* Formulas over events, `calls` and `wall_ns`. */
 #pragma once
 
-#include "base/arena.h"
+#include "settings/span.h"
 
 struct metric {
     const char *name;
@@ -26,3 +26,12 @@ const char *metric_compile(struct metric *metric, struct arena *arena,
 
 /* NAN if an input is unknown or the result is not finite. Needs no memory and little stack. */
 double metric_evaluate(const struct metric *metric, const struct metric_inputs *inputs);
+
+/* Whether its value depends on the event at that position. */
+bool metric_uses(const struct metric *metric, size_t event);
+
+/*
+ * Finds the next event in a formula, quotes included, and moves `*formula` past it. False at the
+ * end. With no list of events to go by, a - between two words is taken to be part of a name.
+ */
+bool metric_take_event(const char **formula, struct span *name);
