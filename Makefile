@@ -33,6 +33,8 @@ $(BUILD)/obj/%.o: % Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
+$(BUILD)/obj/preload/events/builtin.c.o: $(wildcard config/*.ini)
+
 # -z now: a lazy binding would run the dynamic linker inside a marker or a signal handler.
 $(LIBRARY): $(HOOK_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) -shared -Wl,-soname,libpmcinject.so,-z,now,-z,nodelete,--gc-sections \

@@ -53,7 +53,8 @@ static bool is_quote(char character)
     return character == '"' || character == '\'';
 }
 
-/* The end of pmu/terms/ if that is what starts at `slash`, which a division such as a/b/c is not. */
+/* The end of pmu/terms/ if that is what starts at `slash`, which a division such as a/b/c is not.
+ */
 static const char *terms_end(const char *slash)
 {
     const char *end = slash + 1;

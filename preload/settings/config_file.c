@@ -53,11 +53,11 @@ struct config_file config_file_load(struct arena *arena)
     struct config_file file = {.path = is_named ? named : default_path(arena)};
     if (!file.path)
         return file;
-    long fd = sys_call(SYS_openat, AT_FDCWD, file.path,
-                       O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    long fd =
+        sys_call(SYS_openat, AT_FDCWD, file.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     /* After su or setpriv, HOME may well be a folder that this user cannot enter. */
     if (fd < 0 && !is_named &&
- (fd == -ENOENT || sys_call(SYS_faccessat, AT_FDCWD, file.path, F_OK) < 0))
+        (fd == -ENOENT || sys_call(SYS_faccessat, AT_FDCWD, file.path, F_OK) < 0))
         return file;
     struct span text = {0};
     const char *problem = fd < 0 ? sys_error_text(fd) : read_text(arena, (int)fd, &text);

@@ -31,7 +31,8 @@ static const char *skip_operator(const char *at)
     if (strncmp(at, ",(", 2) == 0)
         return at + 1;
     size_t length = strspn(at, "<>=-");
-    bool has_template_arguments = length > 1 && at[length - 1] == '<' && !strchr(" (,@*", at[length]);
+    bool has_template_arguments =
+        length > 1 && at[length - 1] == '<' && !strchr(" (,@*", at[length]);
     return at + length - has_template_arguments;
 }
 
@@ -161,13 +162,9 @@ static const char *parse_read(struct settings *settings, struct arena *arena, co
 }
 
 const struct option_entry option_table[OPTION_COUNT] = {
-    {"events", parse_events},
-    {"output", parse_output},
+    {"events", parse_events},       {"output", parse_output},
     {"format", parse_format}, /* after output, whose ending it overrules */
-    {"only", parse_only},
-    {"interval", parse_interval},
-    {"functions", parse_functions},
-    {"markers", parse_markers},
-    {"source", parse_source},
-    {"read", parse_read},
+    {"only", parse_only},           {"interval", parse_interval},
+    {"functions", parse_functions}, {"markers", parse_markers},
+    {"source", parse_source},       {"read", parse_read},
 };

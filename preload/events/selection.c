@@ -1,0 +1,321 @@
+#include "events/selection.h"
+
+#include "base/out.h"
+#include "base/warnings.h"
+#include "events/builtin.h"
+#include "events/formulas.h"
+#include "events/generic.h"
+#include "events/list.h"
+#include "events/names.h"
+#include "events/probe.h"
+#include "events/resolve.h"
+#include "events/tracepoint.h"
+
+enum { MAX_SET_DEPTH = 16, MAX_SUGGESTIONS = 32 };
+
+#define APPEND(first, last, item) (*((last) ? &(last)->next : &(first)) = (item), (last) = (item))
+
+/* One name of a list, with what it has inherited from the braces and sets around it. */
+struct request {
+    const char *name, *base, *modifiers;
+    unsigned braces;
+    const struct request *set; /* the one that it is a member of, or NULL */
+};
+
+void selection_drop(struct selection *selection, const char *name, const char *reason)
+{
+    struct dropped *dropped = ARENA_NEW(selection->machine->arena, struct dropped, 1);
+    if (!dropped)
+        return;
+    *dropped = (struct dropped){.name = name, .reason = reason};
+    APPEND(selection->dropped, selection->last_dropped, dropped);
+}
+
+void selection_add_metric(struct selection *selection, struct metric metric, const char *origin)
+{
+    for (struct selected_metric *other = selection->metrics; other; other = other->next)
+        if (same_name(other->metric.name, metric.name))
+            return;
+    struct selected_metric *added = ARENA_NEW(selection->machine->arena, struct selected_metric, 1);
+    if (!added)
+        return;
+    *added = (struct selected_metric){.metric = metric, .origin = origin};
+    APPEND(selection->metrics, selection->last_metric, added);
+    selection->metric_count++;
+}
+
+static struct request request_of(struct arena *arena, const struct list_item *item,
+                                 const struct request *set)
+{
+    struct request request = {.name = span_copy(item->name, arena), .modifiers = "", .set = set};
+    request.base = request.name;
+    if (item->modifiers.length) {
+        request.base = span_copy(item->base, arena);
+        request.modifiers = span_copy(item->modifiers, arena);
+    } else if (item->inherited.length || (set && set->modifiers[0])) {
+        request.modifiers =
+            item->inherited.length ? span_copy(item->inherited, arena) : set->modifiers;
+        request.name = arena_format(arena, "%s:%s", request.base, request.modifiers);
+    }
+    request.braces = set ? set->braces : 0;
+    return request;
+}
+
+static struct request member_request(struct arena *arena, struct span name,
+                                     const struct request *set)
+{
+    struct list_item item = list_item_of(name);
+    return request_of(arena, &item, set);
+}
+
+static bool has_name(const void *candidate, const void *name)
+{
+    return strcmp(((const struct candidate *)candidate)->written_name, name) == 0;
+}
+
+/* Each search for a near spelling reads every list of names, so only the first few get one. */
+static const char *explain_unknown(struct selection *selection, const char *name)
+{
+    return selection->suggestion_count++ < MAX_SUGGESTIONS
+               ? names_explain_unknown(selection->machine, selection->settings, name)
+               : "unknown event; `pmcinject list` shows the names";
+}
+
+/* The resolved and probed candidate for a name. */
+static struct candidate *examine(struct selection *selection, const struct request *request)
+{
+    static struct candidate no_memory = {.problem = "out of memory", .is_dropped = true};
+    struct machine *machine = selection->machine;
+    uint64_t hash = hash_text(0, request->name);
+    struct candidate *candidate = table_find(&selection->candidates, hash, has_name, request->name);
+    if (candidate)
+        return candidate;
+    candidate = ARENA_NEW(machine->arena, struct candidate, 1);
+    if (!candidate || !table_add(&selection->candidates, machine->arena, hash, candidate))
+        return &no_memory;
+    candidate->written_name = candidate->event.label.name = request->name;
+    candidate->base = request->base;
+    candidate->modifiers = request->modifiers;
+    if (!resolve_event(machine, candidate))
+        candidate->problem = explain_unknown(selection, request->base);
+    if (!candidate->problem)
+        probe_event(machine, candidate, selection->settings->source);
+    return candidate;
+}
+
+static void drop_candidate(struct selection *selection, struct candidate *candidate)
+{
+    if (!candidate->is_dropped)
+        selection_drop(selection, candidate->written_name, candidate->problem);
+    candidate->is_dropped = true;
+}
+
+static struct candidate *add_event(struct selection *selection, const struct request *request);
+
+/* Selects a candidate that has no problem. */
+static void select_candidate(struct selection *selection, struct candidate *candidate,
+                             unsigned braces)
+{
+    if (candidate_needs_slots(candidate) && !candidate->is_selected) {
+        struct request set = {.modifiers = candidate->modifiers};
+        struct request slots = member_request(selection->machine->arena, span_of("slots"), &set);
+        add_event(selection, &slots);
+    }
+    candidate->braces = braces ?: candidate->braces;
+    if (candidate->is_selected)
+        return;
+    candidate->is_selected = true;
+    APPEND(selection->events, selection->last_event, candidate);
+    selection->event_count++;
+}
+
+/* This and add_metric return the candidate that stood in the way, or NULL. */
+static struct candidate *add_event(struct selection *selection, const struct request *request)
+{
+    struct candidate *candidate = examine(selection, request);
+    if (candidate->problem)
+        return candidate;
+    select_candidate(selection, candidate, request->braces);
+    return NULL;
+}
+
+/* Adds all of its events or none. */
+static struct candidate *add_metric(struct selection *selection, const struct request *request,
+                                    struct meaning meaning, const char *origin)
+{
+    struct arena *arena = selection->machine->arena;
+    const char *formula = span_copy(meaning.text, arena);
+    struct span name;
+    for (int is_selecting = 0; is_selecting <= 1; is_selecting++) {
+        for (const char *rest = formula; metric_take_event(&rest, &name);) {
+            struct request input = member_request(arena, span_unquote(name), request);
+            struct candidate *candidate = examine(selection, &input);
+            if (candidate->problem)
+                return candidate;
+            if (is_selecting)
+                select_candidate(selection, candidate, request->braces);
+        }
+    }
+    struct metric metric = {.name = request->name,
+                            .formula = formula_with_modifiers(arena, formula, request->modifiers),
+                            .unit = span_copy(meaning.unit, arena)};
+    selection_add_metric(selection, metric, origin);
+    return NULL;
+}
+
+static const struct definition *find_definition(const struct definition *list, const char *name)
+{
+    while (list && !same_name(list->name, name))
+        list = list->next;
+    return list;
+}
+
+/* Adds a metric or an event. The built-in definitions are not loaded for a generic name. */
+static struct candidate *add_single(struct selection *selection, const struct request *request)
+{
+    const struct definition *own = find_definition(selection->settings->metrics, request->base);
+    struct meaning meaning;
+    if (generic_find(request->base))
+        return add_event(selection, request);
+    if (own)
+        return add_metric(selection, request, meaning_of(own->text), own->origin);
+    if (builtin_find(selection->machine, 0, BUILTIN_METRICS, request->base, &meaning))
+        return add_metric(selection, request, meaning, NULL);
+    return add_event(selection, request);
+}
+
+/*
+ * A built-in set gives what this CPU has. If that is nothing, the set is dropped as one; else
+ * those of its events are that the CPU has but that cannot be counted.
+ */
+static void add_builtin_set(struct selection *selection, const struct request *set,
+                            struct span members)
+{
+    const char *problem = NULL;
+    bool has_any = false;
+    for (int is_dropping = 0; is_dropping <= has_any; is_dropping++) {
+        struct list_item item;
+        for (struct list_reader reader = {.rest = members}; list_next(&reader, &item);) {
+            struct request member = request_of(selection->machine->arena, &item, set);
+            struct candidate *obstacle = add_single(selection, &member);
+            has_any |= !obstacle;
+            problem = problem ?: obstacle ? obstacle->problem : NULL;
+            if (is_dropping && obstacle && !obstacle->is_undefined)
+                drop_candidate(selection, obstacle);
+        }
+    }
+    if (!has_any)
+        selection_drop(selection, set->name, problem);
+}
+
+struct matches {
+    struct selection *selection;
+    const struct request *pattern;
+    size_t count;
+};
+
+static void add_match(void *context, const char *name)
+{
+    struct matches *matches = context;
+    struct request request =
+        member_request(matches->selection->machine->arena, span_of(name), matches->pattern);
+    struct candidate *obstacle = add_event(matches->selection, &request);
+    if (obstacle)
+        drop_candidate(matches->selection, obstacle);
+    matches->count++;
+}
+
+static void add_tracepoints(struct selection *selection, const struct request *pattern)
+{
+    struct matches matches = {selection, pattern, 0};
+    tracepoint_visit(pattern->base, add_match, &matches);
+    if (!matches.count)
+        selection_drop(selection, pattern->name,
+                       tracepoint_obstacle() ?: "no tracepoint matches; see `pmcinject list`");
+}
+
+static bool is_same_text(const void *a, const void *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+/* A set is expanded once, however many others name it. */
+static bool is_first_use(struct selection *selection, const struct request *set)
+{
+    uint64_t hash = hash_text(0, set->name);
+    return !table_find(&selection->expanded_sets, hash, is_same_text, set->name) &&
+           table_add(&selection->expanded_sets, selection->machine->arena, hash, (void *)set->name);
+}
+
+/* Inside a set, its own name means the event or built-in set that it shadows. */
+static const struct definition *find_own_set(struct selection *selection,
+                                             const struct request *request, size_t *depth)
+{
+    for (const struct request *set = request->set; set; set = set->set, ++*depth)
+        if (same_name(set->base, request->base))
+            return NULL;
+    return find_definition(selection->settings->sets, request->base);
+}
+
+static void add_list(struct selection *selection, const char *list, const struct request *set);
+
+static void add_request(struct selection *selection, const struct request *request)
+{
+    size_t depth = 0;
+    const struct definition *own_set = find_own_set(selection, request, &depth);
+    struct meaning meaning;
+    struct candidate *obstacle;
+    if (own_set && depth >= MAX_SET_DEPTH) {
+        selection_drop(selection, request->name, "sets may be nested only 16 deep; flatten them");
+    } else if (own_set) {
+        if (is_first_use(selection, request))
+            add_list(selection, own_set->text, request);
+    } else if (strchr(request->base, ':') && strpbrk(request->base, "*?[")) {
+        add_tracepoints(selection, request);
+    } else if (same_name(request->base, "default")) {
+        selection_add_defaults(selection);
+    } else if (!generic_find(request->base) &&
+               builtin_find(selection->machine, 0, BUILTIN_SETS, request->base, &meaning)) {
+        add_builtin_set(selection, request, meaning.text);
+    } else if ((obstacle = add_single(selection, request))) {
+        if (obstacle->written_name && strcmp(obstacle->written_name, request->name) == 0)
+            drop_candidate(selection, obstacle);
+        else
+            selection_drop(selection, request->name,
+                           arena_format(selection->machine->arena, "it needs %s: %s",
+                                        obstacle->written_name ?: "memory", obstacle->problem));
+    }
+}
+
+static void add_list(struct selection *selection, const char *list, const struct request *set)
+{
+    struct list_reader reader = {.rest = span_of(list)};
+    struct list_item item;
+    unsigned braces = 0;
+    while (list_next(&reader, &item)) {
+        struct request request = request_of(selection->machine->arena, &item, set);
+        braces = item.opens_braces ? ++selection->brace_count : braces;
+        request.braces = request.braces ?: item.in_braces ? braces : 0;
+        if (!same_name(request.name, "none"))
+            add_request(selection, &request);
+    }
+    if (reader.mistake)
+        warning_add("in the events %.*s: %s", 200, list, reader.mistake);
+}
+
+void selection_add_list(struct selection *selection, const char *list)
+{
+    add_list(selection, list, NULL);
+}
+
+void selection_add_defaults(struct selection *selection)
+{
+    selection->wants_defaults = true;
+    for (size_t i = 0; i < DEFAULT_EVENT_COUNT; i++) {
+        const struct generic_event *event = &generic_events[i];
+        if (event->type == PERF_TYPE_HARDWARE && probe_hardware_obstacle(selection->machine))
+            return;
+        add_event(selection,
+                  &(struct request){.name = event->name, .base = event->name, .modifiers = ""});
+    }
+}
