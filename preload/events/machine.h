@@ -23,6 +23,7 @@ struct machine {
     enum perf_access access;
     long denial; /* the error behind PERF_DENIED */
     struct probes *probes;
+    bool trusts_tracepoints; /* they are taken to open, without trying */
 };
 
 /* Fills `cores` on first use. Without a PMU there is still one, on which nothing opens. */

@@ -12,6 +12,7 @@ enum name_kind {
     NAME_PMU,    /* from sysfs */
     NAME_VENDOR, /* built in, or from libpfm4 */
     NAME_TRACEPOINT,
+    NAME_KIND_COUNT,
 };
 
 /* The texts last only for the call. A name may come more than once. */

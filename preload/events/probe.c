@@ -196,6 +196,8 @@ static const char *probe_perf(struct machine *machine, struct candidate *candida
             return "this user may not count in the kernel; allow it with " KERNEL_COUNTING_REMEDY;
         narrow(candidate);
     }
+    if (attr->type == PERF_TYPE_TRACEPOINT && machine->trusts_tracepoints)
+        return NULL;
     /* The others are software events that every kernel has. */
     return candidate->event.kind == EVENT_GROUPED ? open_variants(machine, candidate) : NULL;
 }
