@@ -3,6 +3,8 @@
 #include "events/probe.h"
 #include "events/selection.h"
 
+#include <string.h>
+
 struct gatherer {
     struct arena *arena;
     struct table seen;
