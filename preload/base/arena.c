@@ -39,7 +39,7 @@ void *arena_alloc(struct arena *arena, size_t size)
     }
     void *memory = arena->next;
     arena->next += size;
-    /* Already zero; the write takes the page faults now rather than inside someone's region. */
+    /* Also on fresh pages: it takes their faults now rather than inside someone's region. */
     return memset(memory, 0, size);
 }
 
@@ -58,4 +58,13 @@ void arena_release(struct arena *arena)
         sys_unmap(chunk, chunk->size);
         chunk = previous;
     }
+}
+
+void arena_reuse(struct arena *arena)
+{
+    if (arena->chunks && !arena->chunks->previous)
+        arena->next = (char *)(arena->chunks + 1);
+    else
+        arena_release(arena);
+    arena->exhausted = false;
 }

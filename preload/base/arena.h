@@ -24,3 +24,6 @@ char *arena_copy_text(struct arena *arena, const char *text, size_t length);
 
 /* Frees everything. The arena may live inside its own memory. */
 void arena_release(struct arena *arena);
+
+/* The same, but keeps the first chunk for the next small job. */
+void arena_reuse(struct arena *arena);

@@ -3,14 +3,12 @@
 #include "base/sys.h"
 
 #include <linux/futex.h>
-#include <signal.h>
 
 enum { FREE, HELD, CONTENDED };
 
 void lock_acquire(struct lock *lock)
 {
-    uint64_t all = ~0ULL, previous = 0;
-    sys_call(SYS_rt_sigprocmask, SIG_BLOCK, &all, &previous, sizeof all);
+    uint64_t previous = sys_block_signals();
     int expected = FREE;
     if (!atomic_compare_exchange_strong(&lock->state, &expected, HELD))
         while (atomic_exchange(&lock->state, CONTENDED) != FREE)
@@ -23,5 +21,5 @@ void lock_release(struct lock *lock)
     uint64_t previous = lock->holder_signal_mask;
     if (atomic_exchange(&lock->state, FREE) == CONTENDED)
         sys_call(SYS_futex, &lock->state, FUTEX_WAKE_PRIVATE, 1);
-    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &previous, NULL, sizeof previous);
+    sys_restore_signals(previous);
 }

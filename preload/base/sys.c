@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,9 +14,10 @@ long sys_call6(long number, long a, long b, long c, long d, long e, long f)
 {
     int host_errno = errno;
     long result = syscall(number, a, b, c, d, e, f);
-    if (result == -1)
+    if (result == -1) {
         result = -errno;
-    errno = host_errno;
+        errno = host_errno;
+    }
     return result;
 }
 
@@ -62,4 +64,18 @@ void sys_sleep_ns(uint64_t ns)
 {
     struct timespec time = {.tv_sec = ns / NS_PER_SECOND, .tv_nsec = ns % NS_PER_SECOND};
     sys_call(SYS_nanosleep, &time, NULL);
+}
+
+uint64_t sys_block_signals(void)
+{
+#define BIT(signal) (1ULL << ((signal)-1))
+    uint64_t blocked = ~(BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGILL) | BIT(SIGTRAP) | BIT(SIGSYS));
+    uint64_t previous = 0;
+    sys_call(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &previous, sizeof blocked);
+    return previous;
+}
+
+void sys_restore_signals(uint64_t mask)
+{
+    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }

@@ -33,3 +33,7 @@ long sys_read_file(const char *path, char *buffer, size_t size);
 uint64_t sys_clock_ns(clockid_t clock);
 
 void sys_sleep_ns(uint64_t ns);
+
+/* Blocks all signals but those of faults, which kill when blocked. Returns the mask to restore. */
+uint64_t sys_block_signals(void);
+void sys_restore_signals(uint64_t mask);

@@ -4,6 +4,7 @@
 #include "base/sys.h"
 #include "hooks/interval.h"
 #include "hooks/life.h"
+#include "hooks/markers.h"
 #include "hooks/next.h"
 #include "hooks/process.h"
 #include "hooks/reporting.h"
@@ -56,7 +57,7 @@ static void restart_child(void)
     if (forking.is_measured) {
         signals_restart_in_child();
         reporting_restart_in_child();
-        threads_restart_in_child();
+        threads_restart_in_child(marker_begin);
     }
     unblock_signals();
 }

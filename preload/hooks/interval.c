@@ -15,6 +15,7 @@
 
 static void *report_for_ever(void *unused)
 {
+    threads_leave_out_self();
     sys_call(SYS_prctl, PR_SET_NAME, "pmcinject");
     uint64_t interval = process.settings.interval_ns, due = 0;
     for (;;) {

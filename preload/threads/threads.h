@@ -13,14 +13,17 @@ void threads_start(const struct plan *plan, const struct settings *settings);
  */
 void threads_snapshot(struct report *report, struct arena *arena, bool is_final);
 
+/* For a thread of the library's own: it gets no row, and its CPU time is not the program's. */
+void threads_leave_out_self(void);
+
 /* Notes which regions the calling thread has open, for the child to go on with. */
 void threads_before_fork(void);
 
 /*
  * Forgets the parent's threads without touching their counters, and counts the calling thread from
- * zero. Close the inherited descriptors first.
+ * zero. Close the inherited descriptors first. `reopen` gets the regions that were open.
  */
-void threads_restart_in_child(void);
+void threads_restart_in_child(void (*reopen)(const char *name));
 
 /*
  * Brackets the library's own work on a host thread. What happens in between is charged to no

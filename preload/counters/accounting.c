@@ -1,0 +1,78 @@
+#include "counters/accounting.h"
+
+#include "base/out.h"
+#include "base/sys.h"
+
+#include <sys/resource.h>
+
+bool accounting_read_self(struct accounting *accounting)
+{
+    struct rusage usage;
+    if (sys_call(SYS_getrusage, RUSAGE_THREAD, &usage) < 0)
+        return false;
+    *accounting =
+        (struct accounting){usage.ru_minflt, usage.ru_majflt, usage.ru_nvcsw + usage.ru_nivcsw};
+    return true;
+}
+
+static bool read_task_file(pid_t tid, const char *name, char *buffer)
+{
+    char path[48];
+    format_into(path, sizeof path, "/proc/self/task/%d/%s", tid, name);
+    return sys_read_file(path, buffer, ACCOUNTING_BUFFER_SIZE) > 0;
+}
+
+/* Adds the number that follows the first separator after `text`. False if there is none. */
+static bool add_number_after(const char *text, char separator, uint64_t *sum)
+{
+    const char *digit = text ? strchr(text, separator) : NULL;
+    if (!digit)
+        return false;
+    uint64_t number = 0;
+    for (digit++; *digit >= '0' && *digit <= '9'; digit++)
+        number = 10 * number + (*digit - '0');
+    *sum += number;
+    return true;
+}
+
+/* Fields are numbered as in proc(5). The second is the thread's name, which may hold anything. */
+static bool add_stat_field(const char *stat, int field, uint64_t *sum)
+{
+    const char *text = strrchr(stat, ')');
+    for (int i = 2; i < field && text; i++)
+        text = strchr(text + 1, ' ');
+    return add_number_after(text, ' ', sum);
+}
+
+bool accounting_read_thread(struct accounting *accounting, pid_t tid, char *buffer)
+{
+    *accounting = (struct accounting){0};
+    return read_task_file(tid, "stat", buffer) &&
+           add_stat_field(buffer, 10, &accounting->minor_faults) &&
+           add_stat_field(buffer, 12, &accounting->major_faults) &&
+           read_task_file(tid, "status", buffer) &&
+           add_number_after(strstr(buffer, "\nvoluntary_ctxt"), '\t', &accounting->switches) &&
+           add_number_after(strstr(buffer, "\nnonvoluntary_ctxt"), '\t', &accounting->switches);
+}
+
+uint64_t accounting_value(const struct accounting *accounting, enum event_kind kind)
+{
+    switch (kind) {
+    case EVENT_FAULTS:
+        return accounting->minor_faults + accounting->major_faults;
+    case EVENT_MINOR_FAULTS:
+        return accounting->minor_faults;
+    case EVENT_MAJOR_FAULTS:
+        return accounting->major_faults;
+    case EVENT_SWITCHES:
+        return accounting->switches;
+    default:
+        return 0;
+    }
+}
+
+uint64_t accounting_cpu_ns(pid_t tid)
+{
+    /* The kernel's id for a thread's scheduler clock, as pthread_getcpuclockid builds it. */
+    return sys_clock_ns((clockid_t)(~(unsigned)tid << 3 | 6));
+}

@@ -1,0 +1,128 @@
+#include "hooks/calibration.h"
+
+#include "hooks/markers.h"
+#include "threads/meter.h"
+#include "threads/registry.h"
+
+enum { CALLS = 8, TIMED_BATCHES = 4, TIMED_CALLS = 8 };
+
+static void (*_Atomic function_probe)(void);
+
+void marker_set_function_probe(void (*probe)(void))
+{
+    function_probe = probe;
+}
+
+/*
+ * The cheapest calls that a program can make, so that we never take out more than it ran: one
+ * instruction for the name and one for the call.
+ */
+static NOINLINE void run_empty_pair(void)
+{
+    void (*begin)(const char *) = marker_begin, (*end)(const char *) = marker_end;
+    const char *name = "empty";
+    __asm__("" : "+r"(begin), "+r"(end), "+r"(name));
+    begin(name);
+    end(name);
+    COMPILER_BARRIER(); /* no tail call, which would restore registers first */
+}
+
+static NOINLINE void run_nested_pairs(void)
+{
+    void (*begin)(const char *) = marker_begin, (*end)(const char *) = marker_end;
+    const char *outer = "outer", *inner = "inner";
+    __asm__("" : "+r"(begin), "+r"(end), "+r"(outer), "+r"(inner));
+    begin(outer);
+    begin(inner);
+    end(inner);
+    end(outer);
+    COMPILER_BARRIER();
+}
+
+static NOINLINE void run_pair_around_function(void)
+{
+    void (*begin)(const char *) = marker_begin, (*end)(const char *) = marker_end,
+                             (*probe)(void) = function_probe;
+    const char *name = "caller";
+    __asm__("" : "+r"(begin), "+r"(end), "+r"(name), "+r"(probe));
+    begin(name);
+    probe();
+    end(name);
+    COMPILER_BARRIER();
+}
+
+/* Whatever the least call of `run`'s outermost region still counts becomes the cost of `entry`. */
+static void calibrate(struct thread *thread, enum marker_entry entry, void (*run)(void))
+{
+    const struct region *before = thread->regions.newest;
+    for (int i = 0; i < CALLS; i++)
+        run();
+    const struct region *region = before->next;
+    for (size_t c = channels.first_grouped; region && c < channels.count; c++)
+        if (region->channels[c].tally.samples)
+            thread->own_cost[entry][c] = (int64_t)region->channels[c].tally.min;
+}
+
+/* A begin's cost is what a child adds to its parent, an end's what a region counts of itself. */
+static void calibrate_groups(struct thread *thread)
+{
+    calibrate(thread, SOURCE_END, run_empty_pair);
+    calibrate(thread, SOURCE_BEGIN, run_nested_pairs);
+    if (function_probe) {
+        calibrate(thread, FUNCTION_END, function_probe);
+        calibrate(thread, FUNCTION_BEGIN, run_pair_around_function);
+    }
+}
+
+static double time_pair(void)
+{
+    uint64_t quickest = UINT64_MAX;
+    for (int batch = 0; batch < TIMED_BATCHES; batch++) {
+        uint64_t before = ticks_now();
+        for (int i = 0; i < TIMED_CALLS; i++)
+            run_empty_pair();
+        uint64_t took = ticks_now() - before;
+        quickest = MIN(quickest, took);
+    }
+    return (double)quickest * ticks_ns_per_tick() / TIMED_CALLS;
+}
+
+static const char *read_path(const struct thread *thread)
+{
+    if (meter_has_groups())
+        return groups_read_path(&thread->groups);
+    if (!channels.plan->event_count)
+        return "clock only";
+    if (thread->software.tripwire.is_mapped)
+        return "no system call";
+    return thread->counters.software_is_open ? "read()" : "rusage";
+}
+
+static void state_cost(struct thread *thread)
+{
+    struct marker_cost cost = {.read_path = read_path(thread), .pair_ns = time_pair()};
+    struct registry *registry = registry_of_process();
+    lock_acquire(&registry->lock);
+    uint64_t *subtracted = meter_has_groups()
+                               ? ARENA_NEW(&registry->arena, uint64_t, channels.plan->event_count)
+                               : NULL;
+    for (size_t i = 0; subtracted && i < channels.plan->event_count; i++)
+        subtracted[i] = thread->own_cost[SOURCE_END][channels.of_event[i]];
+    cost.subtracted = subtracted;
+    registry->marker_cost = cost;
+    lock_release(&registry->lock);
+}
+
+void calibration_run(struct thread *thread, bool for_report)
+{
+    struct regions untouched = thread->regions;
+    if ((!meter_has_groups() && !for_report) || !regions_init(&thread->regions, &thread->arena)) {
+        thread->regions = untouched;
+        return;
+    }
+    if (meter_has_groups())
+        calibrate_groups(thread);
+    if (for_report)
+        state_cost(thread);
+    thread->regions = untouched;
+}

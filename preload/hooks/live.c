@@ -1,0 +1,101 @@
+/* pmc_read: the calling thread's counts so far. */
+#include "hooks/admit.h"
+#include "hooks/exports.h"
+#include "threads/figures.h"
+#include "threads/meter.h"
+
+/* Short enough that ticks times the rate fit 64 bits on the slowest timestamp counter. */
+enum { LONGEST_SPAN = 1 << 24 };
+
+/* What the meter has just read, in the form of totals. */
+static void gather_totals(struct thread *thread, uint64_t now)
+{
+    struct totals *totals = &thread->totals;
+    const struct software *software = &thread->software;
+    for (size_t c = CHANNEL_CPU; c < channels.count; c++) {
+        totals->values[c] =
+            c < channels.first_missed ? software->values[c] : thread->groups.at_entry[c];
+        totals->known[c] = counters_have_channel(&thread->counters, c);
+    }
+    totals->values[CHANNEL_CPU] +=
+        (uint64_t)((double)(int64_t)(now - software->cpu_read_at) * software->rate.ns_per_tick);
+    for (size_t g = 0; g < channels.plan->group_count; g++) {
+        const struct group_state *state = &thread->groups.states[g];
+        totals->times[g] = state->latest;
+        /* Only an estimate needs its times to be fresh. */
+        if (state->pages &&
+            (!state->is_running ||
+             group_missed_ns(&channels.groups[g], (struct group_times){0}, state->latest)))
+            counters_read_group(&thread->counters, &channels.groups[g], totals->values,
+                                &totals->times[g], totals->buffer);
+    }
+}
+
+/* Estimates and the clock's rate get corrected, but a value that was handed out stands. */
+static void refresh(struct thread *thread, uint64_t now)
+{
+    struct live_counts *live = &thread->live;
+    gather_totals(thread, now);
+    for (int i = 0; i < live->count; i++) {
+        struct live_count *event = &live->events[i];
+        struct count count = figures_of_totals(thread, &thread->totals, channels.of_event[i]);
+        uint64_t handed_out =
+            event->value == PMC_UNKNOWN ? 0 : event->value + (live->elapsed_ns & event->clock_mask);
+        event->value = count.known ? MAX(count.value, handed_out) : PMC_UNKNOWN;
+        event->clock_mask = count.known && channels.of_event[i] == CHANNEL_CPU ? UINT64_MAX : 0;
+    }
+    const struct tick_rate *rate = &thread->software.rate;
+    live->since = now;
+    live->span = MIN(rate->expiry - MIN(now, rate->expiry), (uint64_t)LONGEST_SPAN);
+    live->ns_per_tick = (uint64_t)(rate->ns_per_tick * 0x1p32);
+    live->version = thread->software.version;
+}
+
+ALWAYS_INLINE int hand_out(struct live_counts *live, uint64_t elapsed_ns, uint64_t *values,
+                           int capacity)
+{
+    const struct live_count *events = live->events;
+    int count = MAX(MIN(capacity, live->count), 0);
+    live->elapsed_ns = elapsed_ns;
+    for (int i = 0; i < count; i++)
+        values[i] = events[i].value + (elapsed_ns & events[i].clock_mask);
+    return count;
+}
+
+static NOINLINE int read_generally(uint64_t *values, int capacity)
+{
+    struct thread *thread = admit(true);
+    if (!thread)
+        return 0;
+    thread_enter(thread);
+    bool is_paused = thread_gate(thread) & GATE_PAUSED;
+    if (!is_paused) {
+        if (ticks_now() >= thread->software.rate.expiry)
+            software_expire(&thread->software);
+        meter_stop(thread, OTHER_ENTRY, meter_has_groups());
+    }
+    refresh(thread, thread->regions.now + thread->regions.skipped);
+    if (!is_paused && regions_any_open(&thread->regions))
+        meter_start(thread, false, meter_has_groups());
+    int count = hand_out(&thread->live, 0, values, values ? capacity : 0);
+    thread_leave(thread);
+    return count;
+}
+
+int pmcinject_read(uint64_t *values, int capacity)
+{
+    struct thread *thread = this_thread;
+    if (!admit_quickly(thread))
+        return read_generally(values, capacity);
+    thread_enter(thread);
+    struct live_counts *live = &thread->live;
+    uint64_t ticks = cpu_ticks() - live->since;
+    if (UNLIKELY(ticks >= live->span || live->version != thread->software.version ||
+                 !tripwire_is_quiet(&thread->software.tripwire) || !values)) {
+        thread_leave(thread);
+        return read_generally(values, capacity);
+    }
+    int count = hand_out(live, ticks * live->ns_per_tick >> 32, values, capacity);
+    thread_leave(thread);
+    return count;
+}

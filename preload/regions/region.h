@@ -1,0 +1,52 @@
+/*
+ * One region of one thread: a name under a parent, and what its calls have counted.
+ *
+ * Most calls are quiet: no lazy channel did anything but follow the clock. Their wall time then
+ * says it all (CPU time equals it, the counts are 0), so they share a single tally.
+ */
+#pragma once
+
+#include "counters/channels.h"
+#include "regions/name.h"
+#include "regions/tally.h"
+
+struct region_channel {
+    struct tally tally; /* lazy: of the calls that were not quiet; grouped: scaled call by call */
+    int64_t sum, self, last; /* unscaled, and likewise without the quiet calls */
+};
+
+struct region {
+    struct tally quiet;
+    uint64_t self_ticks, last_quiet_ticks;
+    uint64_t last_ended; /* on the regions' clock */
+    struct region *parent;
+    struct name *name;
+    uint64_t reentries;
+    uint64_t quiet_before_last_noisy; /* tells which kind the last call was */
+    uint32_t number, depth;           /* the root's are 0 */
+    struct region *next;              /* in order of creation, so after its parent */
+    struct region *next_of_name;
+    struct region_channel channels[];
+};
+
+/* NULL without memory. */
+struct region *region_new(struct arena *arena, struct region *parent, struct name *name);
+
+void region_clear(struct region *region);
+
+/* Records a call that was not quiet. `values` are by channel. */
+void region_add_noisy_call(struct region *region, struct arena *arena, const int64_t *values);
+
+ALWAYS_INLINE void region_add_unscaled(struct region_channel *channel, int64_t value)
+{
+    channel->sum += value;
+    channel->last = value;
+}
+
+/* Finished calls, re-entries included. */
+uint64_t region_calls(const struct region *region);
+
+/* Each adds its figures to `values`, by channel, unscaled and with times in ticks. */
+void region_add_totals_to(const struct region *region, int64_t *values);
+void region_add_self_to(const struct region *region, int64_t *values);
+void region_add_last_call_to(const struct region *region, int64_t *values);

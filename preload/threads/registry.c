@@ -1,0 +1,162 @@
+#include "threads/registry.h"
+
+#include "base/warnings.h"
+#include "threads/fork_regions.h"
+#include "threads/threads.h"
+
+#include <limits.h>
+#include <pthread.h>
+
+/* In wipe-on-fork memory, so that no kind of fork can take the parent's threads for its own. */
+static struct registry *current;
+
+static struct arena layout_arena;
+static pthread_key_t ending_key;
+
+struct registry *registry_of_process(void)
+{
+    return current && current->pid ? current : NULL;
+}
+
+static size_t thread_size(void)
+{
+    return sizeof(struct thread) + channels.descriptor_count * sizeof(struct descriptor);
+}
+
+static struct thread *take_spare(struct registry *registry)
+{
+    struct thread *thread = registry->spare;
+    if (thread) {
+        registry->spare = thread->next;
+        return memset(thread, 0, thread_size());
+    }
+    /* Whole cache lines of its own, so that no two threads' markers share one. */
+    size_t line = _Alignof(struct thread);
+    char *memory = arena_alloc(&registry->arena, roundup(thread_size(), line) + line);
+    return memory ? (struct thread *)(memory + -(uintptr_t)memory % line) : NULL;
+}
+
+static void keep_spare(struct registry *registry, struct thread *thread)
+{
+    thread->next = registry->spare;
+    registry->spare = thread;
+}
+
+struct thread *registry_new_thread(void)
+{
+    struct registry *registry = registry_of_process();
+    if (!registry)
+        return NULL;
+    lock_acquire(&registry->lock);
+    struct thread *thread = take_spare(registry);
+    lock_release(&registry->lock);
+    if (!thread)
+        warning_add("out of memory: some threads were not counted");
+    return thread;
+}
+
+void registry_give_back(struct thread *thread)
+{
+    lock_acquire(&current->lock);
+    keep_spare(current, thread);
+    lock_release(&current->lock);
+}
+
+void registry_attach(struct thread *thread, bool is_new)
+{
+    /* Whatever we call may be a hooked function, and a signal handler may run a marker. */
+    this_thread = &thread_not_counted;
+    pthread_setspecific(ending_key, thread);
+    thread->started_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW);
+    counters_open(&thread->counters, thread->descriptors, is_new);
+    thread->gate = GATE_COUNTED;
+    lock_acquire(&current->lock);
+    thread->link = current->live_end;
+    *thread->link = thread;
+    current->live_end = &thread->next;
+    this_thread = thread;
+    lock_release(&current->lock);
+}
+
+void registry_attach_unseen(void)
+{
+    this_thread = &thread_not_counted;
+    struct thread *thread = registry_new_thread();
+    if (thread)
+        registry_attach(thread, false);
+}
+
+void threads_leave_out_self(void)
+{
+    this_thread = &thread_not_counted;
+    if (current)
+        current->own_tid = (int)sys_call(SYS_gettid);
+}
+
+static void unlink_thread(struct registry *registry, struct thread *thread)
+{
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+    else
+        registry->live_end = thread->link;
+}
+
+static void end_thread(void *value)
+{
+    struct thread *thread = value;
+    if (!(thread_gate(thread) & GATE_COUNTED))
+        return;
+    /* The host's own destructors may run markers, so we wait for as late a round as we can. The
+     * very last is left to sanitizers, which end their view of the thread in it. */
+    if (++thread->destructor_rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+        pthread_setspecific(ending_key, thread);
+        return;
+    }
+    threads_own_work_begin();
+    fork_regions_release();
+    lock_acquire(&current->lock);
+    ended_add(&current->ended, thread, thread->counters.tid == current->pid);
+    this_thread = &thread_not_counted;
+    unlink_thread(current, thread);
+    counters_close(&thread->counters);
+    thread_cool_down(thread);
+    keep_spare(current, thread);
+    lock_release(&current->lock);
+}
+
+static void start_registry(void)
+{
+    this_thread = &thread_not_counted;
+    struct arena arena = {.wipe_on_fork = true};
+    struct registry *registry = ARENA_NEW(&arena, struct registry, 1);
+    current = NULL;
+    if (!registry)
+        return;
+    *registry = (struct registry){
+        .arena = arena,
+        .live_end = &registry->live,
+        .pid = (pid_t)sys_call(SYS_getpid),
+        .started_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW),
+        .first_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID),
+    };
+    if (!ended_init(&registry->ended, &registry->arena))
+        return;
+    current = registry;
+    registry_attach_unseen();
+}
+
+void threads_start(const struct plan *plan, const struct settings *settings)
+{
+    if (channels_build(&layout_arena, plan, settings->read) &&
+        pthread_key_create(&ending_key, end_thread) == 0)
+        start_registry();
+}
+
+void threads_restart_in_child(void (*reopen)(const char *name))
+{
+    if (!current)
+        return;
+    start_registry();
+    fork_regions_reopen(reopen);
+}
