@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "hooks/default_events.h"
+#include "hooks/functions.h"
 #include "hooks/life.h"
 #include "threads/threads.h"
 
@@ -21,6 +22,7 @@ static bool start(void)
     plan_build(&process.plan, &process.arena, &process.settings);
     threads_start(&process.plan, &process.settings);
     plan_close_probes(&process.plan);
+    function_hooks_start(); /* before any thread of ours can run what it patches */
     life_start();
     return true;
 }

@@ -4,6 +4,7 @@
 #include "base/stack.h"
 #include "base/sys.h"
 #include "base/warnings.h"
+#include "functions/functions.h"
 #include "hooks/process.h"
 #include "output/output.h"
 #include "threads/threads.h"
@@ -35,7 +36,7 @@ static void assemble_and_deliver(void *ending)
         .run = own_run->id,
         .sequence = state.sequence++,
         .process = *(struct report_process *)ending,
-        .dropped = process.plan.dropped,
+        .dropped = functions_dropped(&arena, process.plan.dropped),
         .warnings = warnings,
         .advice = process.plan.advice,
     };

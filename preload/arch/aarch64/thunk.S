@@ -1,0 +1,166 @@
+/*
+ * See functions/thunk.h. Every register is kept, not just arguments and results: a caller that the
+ * compiler has shown the callee to (-fipa-ra) leaves values in any that the callee does not use.
+ * Only x16 and x17 are ours, as they are the linker's on any call.
+ */
+#include "functions/thunk.h"
+
+    .arch_extension sve
+
+/* The frame, from x29 up: the frame record, x0 to x15, x18 and the floating-point status. */
+#define ARGUMENTS 16
+#define FRAME 160
+
+#define PREDICATES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+#define VECTORS PREDICATES, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+
+.macro general_registers move
+    \move x0, x1, [sp, 16]
+    \move x2, x3, [sp, 32]
+    \move x4, x5, [sp, 48]
+    \move x6, x7, [sp, 64]
+    \move x8, x9, [sp, 80]
+    \move x10, x11, [sp, 96]
+    \move x12, x13, [sp, 112]
+    \move x14, x15, [sp, 128]
+.endm
+
+/* Each moves its registers to or from the stack, starting at sp. */
+.macro neon_registers move
+    mov x9, sp
+    \move {v0.2d - v3.2d}, [x9], 64
+    \move {v4.2d - v7.2d}, [x9], 64
+    \move {v8.2d - v11.2d}, [x9], 64
+    \move {v12.2d - v15.2d}, [x9], 64
+    \move {v16.2d - v19.2d}, [x9], 64
+    \move {v20.2d - v23.2d}, [x9], 64
+    \move {v24.2d - v27.2d}, [x9], 64
+    \move {v28.2d - v31.2d}, [x9], 64
+.endm
+
+.macro sve_registers move
+    .irp n, PREDICATES
+    \move p\n, [sp, \n, mul vl]
+    .endr
+    .irp n, VECTORS
+    \move z\n, [sp, 2 + \n, mul vl]
+    .endr
+.endm
+
+.macro branch_if_sve label
+    adrp x9, thunk_features
+    ldr w9, [x9, :lo12:thunk_features]
+    cbnz w9, \label
+.endm
+
+.macro save
+    stp x29, x30, [sp, -FRAME]!
+    .cfi_def_cfa_offset FRAME
+    .cfi_offset x29, -FRAME
+    .cfi_offset x30, 8 - FRAME
+    mov x29, sp
+    .cfi_def_cfa_register x29
+    general_registers stp
+    mrs x9, fpsr
+    stp x18, x9, [sp, 144]
+    branch_if_sve 1f
+    sub sp, sp, 512
+    neon_registers st1
+    b 2f
+1:  addvl sp, sp, -32
+    addvl sp, sp, -2
+    sve_registers str
+2:
+.endm
+
+.macro restore
+    branch_if_sve 1f
+    neon_registers ld1
+    b 2f
+1:  sve_registers ldr
+2:  mov sp, x29
+    .cfi_def_cfa_register sp
+    ldp x18, x9, [sp, 144]
+    msr fpsr, x9
+    general_registers ldp
+    ldp x29, x30, [sp], FRAME
+    .cfi_restore x29
+    .cfi_restore x30
+    .cfi_def_cfa_offset 0
+.endm
+
+.macro shared name, type
+    .globl \name
+    .hidden \name
+    .type \name, \type
+\name:
+.endm
+
+    .text
+    .p2align 4
+shared thunk_enter, %function
+    .cfi_startproc
+    save
+    mov x0, x16 /* the stub has loaded the hook */
+    add x1, x29, ARGUMENTS
+    mov x2, x30
+    add x3, x29, FRAME
+    bl calls_enter
+    mov x16, x0
+    mov x17, x1
+    restore
+    cbz x17, 1f
+    mov x30, x17
+    br x17
+1:  br x16
+    .cfi_endproc
+    .size thunk_enter, . - thunk_enter
+
+    .type thunk_leave, %function
+thunk_leave:
+    .cfi_startproc
+    .cfi_undefined x30 /* it points at the site's last word */
+    ldr w16, [x30]
+    ldr x30, [x30, x16]
+    .cfi_restore x30
+    save
+    add x0, x29, FRAME
+    bl calls_leave
+    restore
+    ret
+    .cfi_endproc
+    .size thunk_leave, . - thunk_leave
+
+    .p2align 4
+shared thunk_sites, %function
+    .cfi_startproc
+    .cfi_personality 0x1b, calls_unwind
+    /* A site has no frame, but unwinders tell frames apart by their CFA, so it claims 4 bytes. */
+    .cfi_def_cfa_offset 4
+    /* The caller's sp = CFA - 4. */
+    .cfi_escape 0x16, 31, 2, 0x34, 0x1c
+    /*
+     * x30 points into the site, perhaps signed. With word = (x30 & 0xfffffffffff0) + 12, the
+     * caller's x30 is at word + *(u32 *)word.
+     */
+    .cfi_escape 0x10, 30, 18, 0x8e, 0, 0x0e, 0xf0, 0xff, 0xff, 0xff, 0xff, 0xff, 0, 0, 0x1a
+    .cfi_escape 0x23, 12, 0x12, 0x94, 4, 0x22
+    .set .Lindex, 0
+    .rept THUNK_SITE_COUNT
+    blr x16
+    adr x30, . + 8
+    b thunk_leave
+    .word thunk_returns + 8 * .Lindex - .
+    .set .Lindex, .Lindex + 1
+    .endr
+    .cfi_endproc
+    .size thunk_sites, . - thunk_sites
+
+    .bss
+    .p2align 6
+shared thunk_features, %object
+    .skip 64
+shared thunk_returns, %object
+    .skip 8 * THUNK_SITE_COUNT
+
+    .section .note.GNU-stack, "", %progbits

@@ -1,0 +1,240 @@
+#include "functions/calls.h"
+
+#include "base/macros.h"
+#include "base/sys.h"
+#include "base/table.h"
+#include "base/warnings.h"
+#include "functions/machine.h"
+#include "functions/thunk.h"
+#include "threads/threads.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+#include <unwind.h>
+
+enum { FIRST_CAPACITY = 8, GROWTH = 32, SITE_SEARCH_LIMIT = 128 };
+
+struct call {
+    uintptr_t stack;
+    const char *region;
+};
+
+/* A thread's open calls, oldest first. They only say which regions to end: returning needs none. */
+static __thread struct {
+    /* While the thread is in this file, the stack of the call that brought it here; else 0. The
+     * markers use functions that may be hooked themselves. */
+    uintptr_t busy;
+    size_t depth, capacity;
+    struct call *calls;
+    /* libc still calls functions after a thread's destructors, when no memory could be freed. */
+    struct call first[FIRST_CAPACITY];
+} self;
+
+static struct region_markers markers;
+static pthread_key_t ending_key;
+
+static void set_busy(uintptr_t stack)
+{
+    COMPILER_BARRIER();
+    self.busy = stack;
+    COMPILER_BARRIER();
+}
+
+static void end_calls_from(size_t index)
+{
+    while (self.depth > index)
+        markers.end(self.calls[--self.depth].region);
+}
+
+static void use_memory(struct call *calls, size_t capacity)
+{
+    if (self.capacity > FIRST_CAPACITY)
+        sys_unmap(self.calls, self.capacity * sizeof *calls);
+    self.calls = calls;
+    self.capacity = capacity;
+}
+
+static void end_thread(void *unused)
+{
+    (void)unused;
+    set_busy(UINTPTR_MAX);
+    end_calls_from(0);
+    use_memory(self.first, FIRST_CAPACITY);
+    set_busy(0);
+}
+
+static NOINLINE bool grow(void)
+{
+    if (!self.calls) {
+        use_memory(self.first, FIRST_CAPACITY);
+        return true;
+    }
+    bool began = threads_own_work_begin();
+    size_t capacity = self.capacity * (self.calls == self.first ? GROWTH : 2);
+    struct call *calls = sys_map(capacity * sizeof *calls);
+    if (calls) {
+        memset(calls, 0, capacity * sizeof *calls); /* takes the page faults now */
+        use_memory(memcpy(calls, self.calls, self.depth * sizeof *calls), capacity);
+        pthread_setspecific(ending_key, &self);
+    } else {
+        warning_add("out of memory: calls of hooked functions were left out");
+    }
+    threads_own_work_end(began);
+    return calls;
+}
+
+/* The index of the oldest call of the newest chain with this stack, looking no deeper than `from`.
+ */
+static size_t chain_start(size_t from, uintptr_t stack)
+{
+    while (from > 0 && self.calls[from - 1].stack == stack)
+        from--;
+    return from;
+}
+
+/* A call from the same place on the stack as an open one shows that that one is long gone. */
+static void end_replaced_calls(uintptr_t stack)
+{
+    size_t index = self.depth;
+    while (index > 0 && self.calls[index - 1].stack < stack)
+        index--;
+    if (UNLIKELY(index > 0 && self.calls[index - 1].stack == stack))
+        end_calls_from(chain_start(index, stack));
+}
+
+static bool is_site(uintptr_t address)
+{
+    return address - (uintptr_t)thunk_sites < sizeof thunk_sites;
+}
+
+static NOINLINE void warn_of_no_site(void)
+{
+    static atomic_bool warned;
+    if (!atomic_exchange(&warned, true))
+        warning_add("hooked functions are called from about %d places, which is the limit: calls "
+                    "from further places were left out; name fewer functions in PMC_FUNCTIONS",
+                    THUNK_SITE_COUNT);
+}
+
+static const void *site_for(uintptr_t return_address)
+{
+    size_t first = hash_word(0, return_address);
+    for (size_t i = 0; i < SITE_SEARCH_LIMIT; i++) {
+        size_t index = (first + i) % THUNK_SITE_COUNT;
+        uintptr_t owner = thunk_returns[index];
+        if (LIKELY(owner == return_address) ||
+            (!owner &&
+             atomic_compare_exchange_strong(&thunk_returns[index], &owner, return_address)) ||
+            owner == return_address)
+            return thunk_sites[index];
+    }
+    warn_of_no_site();
+    return NULL;
+}
+
+static bool begin_call(const struct hook *hook, uintptr_t stack)
+{
+    if (UNLIKELY(self.depth == self.capacity) && !grow())
+        return false;
+    if (UNLIKELY(hook->called && !*hook->called))
+        *hook->called = true;
+    self.calls[self.depth++] = (struct call){stack, hook->region};
+    markers.begin(hook->region);
+    return true;
+}
+
+/*
+ * A hooked function has jumped to another, so both end with one return. Such a chain can go on for
+ * ever, so a function that is in it already only has its call counted.
+ */
+static void begin_tail_call(const struct hook *hook, uintptr_t stack)
+{
+    size_t depth = self.depth, index = chain_start(depth, stack);
+    while (index < depth && self.calls[index].region != hook->region)
+        index++;
+    if (begin_call(hook, stack) && index < depth)
+        end_calls_from(depth);
+}
+
+struct route calls_enter(const struct hook *hook, uintptr_t *arguments, uintptr_t return_address,
+                         uintptr_t stack)
+{
+    struct route route = {hook->target, NULL};
+    if (UNLIKELY(hook->tap))
+        hook->tap(arguments, return_address);
+    uintptr_t was_busy = self.busy;
+    /* Without a branch, so that the probe runs the same instructions as any call. */
+    if (UNLIKELY((was_busy != 0) > hook->is_probe || !hook->region))
+        return route;
+    set_busy(stack);
+    if (is_site(return_address)) {
+        begin_tail_call(hook, stack);
+    } else {
+        end_replaced_calls(stack);
+        const void *site = site_for(return_address);
+        route.site = site && begin_call(hook, stack) ? site : NULL;
+    }
+    set_busy(was_busy);
+    return route;
+}
+
+/* Newer calls end too: they are gone, or wait in a coroutine. If this call has, nothing is found.
+ */
+void calls_leave(uintptr_t stack)
+{
+    uintptr_t was_busy = self.busy;
+    set_busy(stack);
+    size_t index = self.depth;
+    while (index > 0 && self.calls[index - 1].stack != stack)
+        index--;
+    if (LIKELY(index > 0))
+        end_calls_from(chain_start(index, stack));
+    set_busy(was_busy);
+}
+
+int calls_unwind(int version, int actions)
+{
+    (void)version;
+    if (actions & _UA_CLEANUP_PHASE && self.depth > 0)
+        calls_leave(self.calls[self.depth - 1].stack);
+    return _URC_CONTINUE_UNWIND;
+}
+
+void calls_tap_longjmp(uintptr_t *arguments, uintptr_t return_address)
+{
+    (void)return_address;
+    uintptr_t target = machine_longjmp_stack((const struct __jmp_buf_tag *)arguments[0]);
+    if (self.busy > target)
+        return; /* a signal has interrupted this file, and the jump stays within its handler */
+    /* A handler's own stack may lie above the target, and then so do its calls. */
+    bool is_on_other_stack = (uintptr_t)arguments > target;
+    size_t oldest = self.depth;
+    for (size_t i = self.depth; i > 0; i--) {
+        if (self.calls[i - 1].stack <= target)
+            oldest = i - 1;
+        else if (!is_on_other_stack)
+            break;
+    }
+    set_busy(target);
+    end_calls_from(oldest);
+    set_busy(0);
+}
+
+uintptr_t calls_make_stub(const struct hook *hook, struct code_pool *pool, struct arena *arena)
+{
+    struct code code = {.address = code_pool_next(pool, arena, 0, 0)};
+    machine_stub(&code, hook);
+    return code.address && code_pool_add(pool, &code) == 0 ? code.address : 0;
+}
+
+void calls_start(struct region_markers region_markers)
+{
+    markers = region_markers;
+    pthread_key_create(&ending_key, end_thread);
+    /* Take the sites' page faults now rather than inside someone's region. */
+    for (size_t i = 0; i < THUNK_SITE_COUNT; i += getpagesize() / THUNK_SITE_SIZE) {
+        thunk_returns[i] = 0;
+        (void)*(const volatile char *)thunk_sites[i];
+    }
+}

@@ -1,0 +1,151 @@
+#include "functions/functions.h"
+
+#include "base/out.h"
+#include "functions/ledger.h"
+#include "functions/machine.h"
+#include "functions/openmp.h"
+#include "functions/search.h"
+#include "functions/tools.h"
+#include "functions/workshop.h"
+
+#include <sys/auxv.h>
+#include <sys/single_threaded.h>
+
+static call_tap tap_loader;
+
+#define NO_LONGJMP "a region that a longjmp leaves will end late"
+#define NO_OPENMP "OpenMP constructs that start with it are not measured"
+
+enum { TAPS_WITHOUT_OPENMP = 3 };
+static const struct tap taps[] = {
+    {"_dl_catch_exception", tap_loader, "libraries that are loaded later will not be searched"},
+    {"longjmp", calls_tap_longjmp, NO_LONGJMP},
+    {"__longjmp_chk", calls_tap_longjmp, NO_LONGJMP},
+    {"GOMP_parallel", openmp_tap_gomp, NO_OPENMP},
+    {"GOMP_parallel_[lrs]*", openmp_tap_gomp, NO_OPENMP}, /* all but GOMP_parallel_end */
+    {"__kmpc_fork_call", openmp_tap_kmpc, NO_OPENMP},
+    {"__kmpc_fork_call_if", openmp_tap_kmpc, NO_OPENMP},
+};
+
+static struct wanted wanted;
+static bool wants_openmp;
+static const char *failure;            /* why nothing at all can be hooked */
+static const char *_Atomic unreadable; /* a module that could not be searched, and why */
+static atomic_bool is_started;
+static function_probe *probe;
+
+static void visit(const struct module *module)
+{
+    char text[NAME_SIZE];
+    if (module_segment_at(module, (uintptr_t)visit) ||
+        module_segment_at(module, getauxval(AT_SYSINFO_EHDR)))
+        return;
+    /* Later modules are hooked before any of their code runs. */
+    bool may_be_running = !is_started && !__libc_single_threaded;
+    const char *cause = search_module(module, &wanted, may_be_running);
+    if (cause)
+        unreadable = ledger_keep(
+            format_into(text, sizeof text, " (%s could not be read: %s)", module->path, cause));
+}
+
+/*
+ * glibc runs a new library's constructors through _dl_catch_exception(NULL, ...), when it has been
+ * relocated, under the dynamic linker's lock. Wrapping dlopen would miss the constructors and
+ * change the caller, whose search path it uses; the debuggers' hook comes before relocation, and is
+ * theirs.
+ */
+static void tap_loader(uintptr_t *arguments, uintptr_t return_address)
+{
+    (void)return_address;
+    if (arguments[0] || !is_started)
+        return;
+    struct workshop_visit workshop = workshop_enter();
+    search_forget_unloaded();
+    modules_visit_new(visit);
+    openmp_note_load();
+    workshop_leave(workshop);
+}
+
+static void parse_patterns(const char *const *texts, struct arena *arena)
+{
+    size_t count = 0;
+    while (texts && texts[count])
+        count++;
+    wanted.patterns = ARENA_NEW(arena, struct pattern, count);
+    wanted.pattern_count = wanted.patterns ? count : 0;
+    for (size_t i = 0; i < wanted.pattern_count; i++)
+        pattern_parse(&wanted.patterns[i], arena, texts[i]);
+}
+
+static void do_nothing(void)
+{
+}
+
+static const char *make_probe(struct arena *arena)
+{
+    static atomic_bool called;
+    static struct hook hook = {.region = "probe", .called = &called, .is_probe = true};
+    static struct code_pool pool;
+    hook.target = (uintptr_t)do_nothing;
+    probe = (function_probe *)calls_make_stub(&hook, &pool, arena);
+    return probe ? NULL : CODE_IS_FORBIDDEN;
+}
+
+function_probe *functions_start(const struct settings *settings, struct arena *arena,
+                                struct region_markers markers)
+{
+    wants_openmp = settings->markers & MARKERS_OPENMP;
+    if (!settings->functions && !wants_openmp)
+        return NULL;
+    parse_patterns(settings->functions, arena);
+    wanted.taps = taps;
+    wanted.tap_count = wants_openmp ? LENGTH_OF(taps) : TAPS_WITHOUT_OPENMP;
+    failure = tools_load(arena) ?: machine_start(arena) ?: make_probe(arena);
+    if (failure)
+        return NULL;
+    calls_start(markers);
+    workshop_start();
+    modules_visit_new(visit);
+    is_started = true;
+    return probe;
+}
+
+static const struct dropped *prepend(struct arena *arena, const char *name, const char *reason,
+                                     const struct dropped *rest)
+{
+    struct dropped *dropped = reason ? ARENA_NEW(arena, struct dropped, 1) : NULL;
+    if (!dropped)
+        return rest;
+    *dropped = (struct dropped){name, reason, (struct dropped *)rest};
+    return dropped;
+}
+
+/* Why the pattern has no region, unless the ledger says so or it has one. */
+static const char *explain(struct arena *arena, const struct pattern *pattern)
+{
+    if (failure)
+        return failure;
+    if (!pattern->matched)
+        return arena_format(arena,
+                            "no function of this name is in %s%s; check it with nm -C: a function "
+                            "that was inlined or stripped has no symbol",
+                            pattern->library ? "a loaded file of that name"
+                                             : "the program or its libraries",
+                            unreadable ?: "");
+    if (pattern->hooked && !pattern->called)
+        return "it was hooked but never called; if its calls were inlined, build it with "
+               "-fno-inline";
+    return NULL;
+}
+
+const struct dropped *functions_dropped(struct arena *arena, const struct dropped *rest)
+{
+    for (const struct dropped *dropped = ledger_dropped(); dropped; dropped = dropped->next)
+        rest = prepend(arena, dropped->name, dropped->reason, rest);
+    if (wants_openmp && !openmp_was_used())
+        rest = prepend(arena, "openmp",
+                       failure ?: "no parallel construct has run through libgomp or libomp", rest);
+    for (size_t i = wanted.pattern_count; i-- > 0;)
+        rest = prepend(arena, wanted.patterns[i].text, explain(arena, &wanted.patterns[i]), rest);
+    return rest;
+}

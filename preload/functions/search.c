@@ -1,0 +1,275 @@
+#include "functions/search.h"
+
+#include "base/out.h"
+#include "base/table.h"
+#include "functions/ledger.h"
+#include "functions/patch.h"
+#include "functions/unsafe.h"
+
+#include <fnmatch.h>
+#include <sys/auxv.h>
+
+/* A module that has hooks, and their memory. */
+struct hooked {
+    struct arena arena;
+    struct code_pool pool;
+    uint64_t identity;
+    /* A word of code that a patch changed, and its value before. That returns with a reload. */
+    const uint32_t *witness;
+    uint32_t original;
+    struct hooked *next;
+};
+
+/* A function to hook. Several symbols may stand for it. */
+struct target {
+    uintptr_t address;
+    size_t size;
+    const char *region;      /* NULL if only a tap wants it */
+    struct pattern *pattern; /* that gave it this name */
+    const struct tap *tap;
+    const char *obstacle;
+    struct target *next;
+};
+
+struct search {
+    const struct wanted *wanted;
+    struct image image;
+    struct arena scratch;
+    struct pattern **patterns; /* those for this module; ends with NULL */
+    struct table targets_by_address;
+    struct target *targets;
+    struct names names;
+};
+
+static struct hooked *hooked_modules;
+
+static bool has_address(const void *target, const void *address)
+{
+    return ((const struct target *)target)->address == *(const uintptr_t *)address;
+}
+
+static struct target *target_of(struct search *search, const struct symbol *symbol)
+{
+    uintptr_t address = symbol->address;
+    if (symbol->is_resolver)
+        address = ((uintptr_t(*)(unsigned long, void *))address)(getauxval(AT_HWCAP), NULL);
+    uint64_t hash = hash_word(0, address);
+    struct target *target = table_find(&search->targets_by_address, hash, has_address, &address);
+    if (target || !(target = ARENA_NEW(&search->scratch, struct target, 1)))
+        return target;
+    *target =
+        (struct target){address, symbol->is_resolver ? 0 : symbol->size, .next = search->targets};
+    table_add(&search->targets_by_address, &search->scratch, hash, target);
+    return search->targets = target;
+}
+
+/* Among aliases: one that the user spelt out, the first such, else the least ornate. */
+static bool is_better_name(const struct target *target, const struct pattern *pattern,
+                           const char *region)
+{
+    if (pattern->is_glob != target->pattern->is_glob)
+        return !pattern->is_glob;
+    if (pattern != target->pattern)
+        return pattern < target->pattern;
+    size_t underscores = strspn(region, "_"), others = strspn(target->region, "_");
+    return underscores != others ? underscores < others : strlen(region) < strlen(target->region);
+}
+
+static void name_target(struct target *target, struct pattern *pattern, const char *region)
+{
+    if (!target->region || is_better_name(target, pattern, region)) {
+        target->region = region;
+        target->pattern = pattern;
+    }
+}
+
+/* Calls `found` for each pattern that the symbol matches. */
+static void match_patterns(struct search *search, const struct symbol *symbol,
+                           void (*found)(struct target *, struct pattern *, const char *region))
+{
+    for (struct pattern **pattern = search->patterns; *pattern; pattern++) {
+        struct target *target;
+        char region[NAME_SIZE];
+        if (!pattern_matches(*pattern, &search->names) || !(target = target_of(search, symbol)))
+            continue;
+        (*pattern)->matched = true;
+        target->obstacle = target->obstacle ?: unsafe_reason(search->names.symbol);
+        found(target, *pattern, ledger_keep(names_region(&search->names, region)));
+    }
+}
+
+static void find_targets(void *context, const struct symbol *symbol)
+{
+    struct search *search = context;
+    if (!names_set(&search->names, symbol->name))
+        return;
+    match_patterns(search, symbol, name_target);
+    for (size_t i = 0; i < search->wanted->tap_count; i++) {
+        const struct tap *tap = &search->wanted->taps[i];
+        struct target *target;
+        if (tap->symbol[0] == symbol->name[0] &&
+            fnmatch(tap->symbol, search->names.symbol, 0) == 0 &&
+            (target = target_of(search, symbol)))
+            target->tap = tap;
+    }
+}
+
+static void explain_alias(struct target *target, struct pattern *pattern, const char *region)
+{
+    char reason[NAME_SIZE];
+    if (pattern != target->pattern)
+        pattern->called = true; /* its calls are noted for the other pattern, so claim nothing */
+    if (region != target->region && !pattern->is_glob && !target->obstacle)
+        ledger_drop(region,
+                    format_into(reason, sizeof reason,
+                                "it is the same code as %s, and its calls are counted there",
+                                target->region));
+}
+
+static void find_aliases(void *context, const struct symbol *symbol)
+{
+    struct search *search = context;
+    if (names_set(&search->names, symbol->name))
+        match_patterns(search, symbol, explain_alias);
+}
+
+static const char *obstacle_of(const struct layout *layout, const struct target *target)
+{
+    const struct image *image = layout->image;
+    if (!image_holds(image, target->address))
+        return "its code is in the kernel's vDSO or outside its file's main code; name its caller";
+    if (target->address == getauxval(AT_ENTRY))
+        return "it is not called like a function";
+    if (image->has_go_code && !layout_has_unwind_entry(layout, target->address))
+        return "it is Go code, whose runtime moves stacks and checks return addresses";
+    if (target->region && !target->tap && module_segment_at(image->module, getauxval(AT_BASE)))
+        return "it is part of the dynamic linker; name its caller";
+    return target->obstacle;
+}
+
+static const char *hook_target(const struct patcher *patcher, const struct target *target)
+{
+    struct hook *hook = ARENA_NEW(patcher->arena, struct hook, 1);
+    if (!hook)
+        return "out of memory";
+    *hook = (struct hook){.region = target->region,
+                          .tap = target->tap ? target->tap->run : NULL,
+                          .called = target->pattern ? &target->pattern->called : NULL};
+    return patch_apply(patcher, target->address, target->size, hook);
+}
+
+static void record(struct hooked *hooked, const struct image *image, const struct target *target)
+{
+    char reason[NAME_SIZE];
+    if (!target->obstacle) {
+        hooked->witness = (const uint32_t *)(target->address & -sizeof(uint32_t));
+        memcpy(&hooked->original, image_code_at(image, (uintptr_t)hooked->witness),
+               sizeof(uint32_t));
+        if (target->pattern)
+            target->pattern->hooked = true;
+        return;
+    }
+    if (target->region)
+        ledger_drop(target->region, target->obstacle);
+    if (target->tap)
+        ledger_drop(target->tap->symbol, format_into(reason, sizeof reason, "%s: %s",
+                                                     target->tap->loss, target->obstacle));
+}
+
+static void hook_targets(const struct search *search, struct hooked *hooked, bool may_be_running)
+{
+    struct layout layout;
+    struct patcher patcher = {&layout, &hooked->pool, &hooked->arena, may_be_running};
+    if (!layout_open(&layout, &search->image))
+        return;
+    for (struct target *target = search->targets; target; target = target->next)
+        if (!(target->obstacle = obstacle_of(&layout, target)))
+            patch_prepare(&patcher, target->address, target->size);
+    layout_search_entrances(&layout);
+    for (struct target *target = search->targets; target; target = target->next) {
+        target->obstacle = target->obstacle ?: hook_target(&patcher, target);
+        record(hooked, &search->image, target);
+    }
+    layout_close(&layout);
+}
+
+static void release(struct hooked *hooked)
+{
+    code_pool_release(&hooked->pool);
+    arena_release(&hooked->arena);
+}
+
+static void hook_module(const struct search *search, bool may_be_running)
+{
+    struct arena arena = {0};
+    struct hooked *hooked = ARENA_NEW(&arena, struct hooked, 1);
+    if (!hooked)
+        return;
+    *hooked = (struct hooked){arena, .identity = module_identity(search->image.module),
+                              .next = hooked_modules};
+    hook_targets(search, hooked, may_be_running);
+    if (hooked->witness)
+        hooked_modules = hooked;
+    else
+        release(hooked);
+}
+
+static bool is_hooked(const struct module *module)
+{
+    for (const struct hooked *hooked = hooked_modules; hooked; hooked = hooked->next)
+        if (module_segment_at(module, (uintptr_t)hooked->witness))
+            return true;
+    return false;
+}
+
+static void search_image(struct search *search, bool may_be_running)
+{
+    const struct wanted *wanted = search->wanted;
+    search->patterns = ARENA_NEW(&search->scratch, struct pattern *, wanted->pattern_count + 1);
+    if (!search->patterns)
+        return;
+    for (size_t i = 0, count = 0; i < wanted->pattern_count; i++)
+        if (pattern_matches_library(&wanted->patterns[i], search->image.module->path))
+            search->patterns[count++] = &wanted->patterns[i];
+    image_visit_symbols(&search->image, find_targets, search);
+    if (!search->targets)
+        return;
+    hook_module(search, may_be_running);
+    if (wanted->pattern_count > 1)
+        image_visit_symbols(&search->image, find_aliases, search);
+}
+
+const char *search_module(const struct module *module, const struct wanted *wanted,
+                          bool may_be_running)
+{
+    static struct search search; /* too large for some threads' stacks */
+    if (is_hooked(module))
+        return NULL;
+    search = (struct search){.wanted = wanted};
+    const char *failure = image_open(&search.image, module);
+    if (failure)
+        return failure;
+    search_image(&search, may_be_running);
+    image_close(&search.image);
+    arena_release(&search.scratch);
+    return NULL;
+}
+
+static bool is_loaded(const struct hooked *hooked)
+{
+    struct module module;
+    return module_at(&module, (uintptr_t)hooked->witness) &&
+           module_identity(&module) == hooked->identity && *hooked->witness != hooked->original;
+}
+
+void search_forget_unloaded(void)
+{
+    for (struct hooked **link = &hooked_modules, *hooked; (hooked = *link);) {
+        if (is_loaded(hooked)) {
+            link = &hooked->next;
+        } else {
+            *link = hooked->next;
+            release(hooked);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+/* Finds the wanted functions in a module and hooks them. One thread at a time may call it. */
+#pragma once
+
+#include "functions/calls.h"
+#include "functions/module.h"
+#include "functions/names.h"
+
+/* A function whose calls we need to see for our own ends. */
+struct tap {
+    const char *symbol; /* a glob */
+    call_tap *run;
+    const char *loss; /* what the user loses if it cannot be hooked */
+};
+
+struct wanted {
+    struct pattern *patterns;
+    size_t pattern_count;
+    const struct tap *taps;
+    size_t tap_count;
+};
+
+/*
+ * Does nothing to a module that is hooked already. What cannot be hooked goes into the ledger.
+ * Returns NULL, or why the module's file cannot be read.
+ */
+const char *search_module(const struct module *module, const struct wanted *wanted,
+                          bool may_be_running);
+
+/* Frees the hooks of modules that have been unloaded, or loaded anew. */
+void search_forget_unloaded(void);

@@ -1,0 +1,28 @@
+/*
+ * The code that runs around a hooked function; arch/ has it in assembly.
+ *
+ * The function must return to us, yet find its stack arguments where they were. So its return
+ * address is replaced by that of a return site: a few instructions that stand for one place that
+ * calls come from, and lead back to it. Their unwind information does the same. As a site depends
+ * on nothing but the address it stands for, a call can return late, twice, on another thread or
+ * never, and nothing needs freeing.
+ */
+#pragma once
+
+#define THUNK_SITE_COUNT 16384
+#define THUNK_SITE_SIZE 16
+
+#ifndef __ASSEMBLER__
+#include <stdatomic.h>
+#include <stdint.h>
+
+/* Not callable from C: a stub jumps here with its hook. It keeps every register for the callee. */
+void thunk_enter(void);
+
+/* The sites' code, and the address that each returns to, or 0 while it is free. */
+extern const char thunk_sites[THUNK_SITE_COUNT][THUNK_SITE_SIZE];
+extern atomic_uintptr_t thunk_returns[THUNK_SITE_COUNT];
+
+/* Which optional registers this CPU has, in the architecture's own terms. See machine_start. */
+extern uint32_t thunk_features;
+#endif
