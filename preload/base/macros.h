@@ -16,4 +16,8 @@
 /* Keeps the compiler from moving memory accesses across it. */
 #define COMPILER_BARRIER() __asm__ volatile("" ::: "memory")
 
+/* Adds `item` to a list that is linked by `next` and known by its two ends. */
+#define LIST_APPEND(first, last, item) \
+    (*((last) ? &(last)->next : &(first)) = (item), (last) = (item))
+
 #define NS_PER_SECOND 1000000000ULL

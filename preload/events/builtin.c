@@ -11,8 +11,8 @@
     extern const char name[] __attribute__((visibility("hidden")))
 
 EMBED(automatic_metrics_text, INCLUDE("automatic.ini"));
-EMBED(definitions_text, INCLUDE("common.ini") INCLUDE("papi.ini") INCLUDE("intel.ini")
-                            INCLUDE("amd.ini") INCLUDE("arm.ini"));
+EMBED(definitions_text, INCLUDE("common.ini") INCLUDE("automatic.ini") INCLUDE("papi.ini")
+                            INCLUDE("intel.ini") INCLUDE("amd.ini") INCLUDE("arm.ini"));
 
 struct meaning meaning_of(const char *value)
 {

@@ -1,5 +1,6 @@
 #include "events/catalog.h"
 
+#include "base/macros.h"
 #include "events/probe.h"
 #include "events/selection.h"
 
@@ -29,8 +30,7 @@ static void gather(void *context, enum name_kind kind, const char *name, struct 
                                     .name = span_copy(span_of(name), gatherer->arena),
                                     .description = span_copy(description, gatherer->arena)};
     table_add(&gatherer->seen, gatherer->arena, hash, entry);
-    *(gatherer->last[kind] ? &gatherer->last[kind]->next : &gatherer->first[kind]) = entry;
-    gatherer->last[kind] = entry;
+    LIST_APPEND(gatherer->first[kind], gatherer->last[kind], entry);
 }
 
 void catalog_open(struct catalog *catalog, struct arena *arena, const struct settings *settings)
@@ -48,7 +48,7 @@ void catalog_open(struct catalog *catalog, struct arena *arena, const struct set
 
 const char *catalog_probe(struct catalog *catalog, const struct catalog_entry *entry)
 {
-    struct selection selection = {.machine = &catalog->machine, .settings = catalog->settings};
+    struct selection selection = selection_new(&catalog->machine, catalog->settings);
     /* There are thousands, and closing one takes the kernel 50 ms. */
     catalog->machine.trusts_tracepoints = true;
     selection_add_list(&selection, entry->name);

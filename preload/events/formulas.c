@@ -3,53 +3,75 @@
 #include "base/out.h"
 #include "events/list.h"
 
+enum { MAX_DEPTH = 8, MAX_LENGTH = 64 << 10, NAME_SIZE = 128 };
+
 /* Writes what replaces one name. False if there is nothing. */
 typedef bool renamer(void *context, struct span name, struct out *out);
 
-static int discard(void *total, const char *data, size_t size)
+static int measure(void *total, const char *data, size_t size)
 {
     (void)data;
-    *(size_t *)total += size;
-    return 0;
+    return (*(size_t *)total += size) > MAX_LENGTH ? -1 : 0;
 }
 
-static bool write_renamed(struct out *out, const char *formula, renamer *rename, void *context)
+static bool write_renamed(struct out *out, struct span formula, renamer *rename, void *context)
 {
-    const char *copied = formula;
-    for (struct span name; metric_take_event(&formula, &name); copied = formula) {
+    const char *copied = formula.start, *end = formula.start + formula.length;
+    for (struct span name; metric_take_event(&formula, &name); copied = formula.start) {
         out_bytes(out, copied, name.start - copied);
-        if (!rename(context, name, out))
+        if (out->error || !rename(context, name, out))
             return false;
     }
-    out_text(out, copied);
-    out_flush(out);
+    out_bytes(out, copied, end - copied);
     return true;
 }
 
-static const char *renamed(struct arena *arena, const char *formula, renamer *rename, void *context)
+static const char *renamed(struct arena *arena, struct span formula, renamer *rename, void *context)
 {
     char scratch[64];
     size_t length = 0;
-    struct out out = {scratch, 0, sizeof scratch, discard, &length, 0};
-    if (!write_renamed(&out, formula, rename, context))
+    struct out out = {
+        .data = scratch, .capacity = sizeof scratch, .sink = measure, .context = &length};
+    if (!write_renamed(&out, formula, rename, context) || out_flush(&out))
         return NULL;
     out = (struct out){.data = arena_alloc(arena, length + 1), .capacity = length};
     return out.data && write_renamed(&out, formula, rename, context) ? out.data : NULL;
 }
 
-static bool add_modifiers(void *modifiers, struct span name, struct out *out)
+struct expansion {
+    formula_finder *find;
+    void *context;
+    struct span modifiers;
+    int depth;
+};
+
+static bool expand_name(void *context, struct span name, struct out *out)
 {
-    struct span bare = span_unquote(name);
-    if (list_item_of(bare).modifiers.length)
-        out_bytes(out, name.start, name.length);
-    else
-        out_format(out, "\"%.*s:%s\"", SPAN_ARGUMENTS(bare), (const char *)modifiers);
-    return true;
+    struct expansion inner = *(struct expansion *)context;
+    struct list_item item = list_item_of(span_unquote(name));
+    char base[NAME_SIZE];
+    struct span formula = inner.find(
+        inner.context, format_into(base, sizeof base, "%.*s", SPAN_ARGUMENTS(item.base)));
+    if (!formula.length) {
+        if (item.modifiers.length || !inner.modifiers.length)
+            out_bytes(out, name.start, name.length);
+        else
+            out_format(out, "\"%.*s:%.*s\"", SPAN_ARGUMENTS(item.base),
+                       SPAN_ARGUMENTS(inner.modifiers));
+        return true;
+    }
+    inner.modifiers = item.modifiers.length ? item.modifiers : inner.modifiers;
+    out_char(out, '(');
+    bool has_end = ++inner.depth <= MAX_DEPTH && write_renamed(out, formula, expand_name, &inner);
+    out_char(out, ')');
+    return has_end;
 }
 
-const char *formula_with_modifiers(struct arena *arena, const char *formula, const char *modifiers)
+const char *formula_expand(struct arena *arena, struct span formula, const char *modifiers,
+                           formula_finder *find, void *context)
 {
-    return modifiers[0] ? renamed(arena, formula, add_modifiers, (void *)modifiers) ?: "" : formula;
+    return renamed(arena, formula, expand_name,
+                   &(struct expansion){find, context, span_of(modifiers), 0});
 }
 
 struct binding {
@@ -68,11 +90,12 @@ static bool bind_event(void *context, struct span name, struct out *out)
     if (!event || (event->cores && binding->cores && event->cores != binding->cores))
         return false;
     binding->cores |= event->cores;
-    out_text(out, event->event.label.name);
+    out_format(out, strchr(event->event.label.name, '/') ? "\"%s\"" : "%s",
+               event->event.label.name);
     return true;
 }
 
-const char *formula_for_events(struct arena *arena, const char *formula,
+const char *formula_for_events(struct arena *arena, struct span formula,
                                const struct candidate *events, enum event_scope scope)
 {
     return renamed(arena, formula, bind_event, &(struct binding){events, scope, 0});

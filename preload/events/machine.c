@@ -76,8 +76,12 @@ static const char *read_identity(struct machine *machine, size_t core)
         else if (span_is(key, "model"))
             span_to_u64(span_trim(value), 10, &model);
     }
-    return arena_format(machine->arena, "%.*s-%lx-%lx%s%s", SPAN_ARGUMENTS(vendor), family, model,
-                        core ? "/" : "", core ? machine->cores[core].pmu : "");
+    uint64_t has_smt = 0;
+    if (span_is(vendor, "GenuineIntel"))
+        file_read_number("/sys/devices/system/cpu/smt/active", &has_smt);
+    return arena_format(machine->arena, "%.*s-%lx-%lx%s%s%s", SPAN_ARGUMENTS(vendor), family, model,
+                        core ? "/" : "", core ? machine->cores[core].pmu : "",
+                        has_smt ? "+smt" : "");
 }
 
 #else
@@ -113,7 +117,8 @@ static const char *read_identity(struct machine *machine, size_t core)
     format_into(path, sizeof path, "/sys/devices/system/cpu/cpu%lu/regs/identification/midr_el1",
                 cpu);
     file_read_number(path, &midr);
-    return arena_format(machine->arena, "arm-%lx-%lx", midr >> 24 & 0xff, midr >> 4 & 0xfff);
+    return arena_format(machine->arena, "arm-%lx-%lx-r%lup%lu", midr >> 24 & 0xff,
+                        midr >> 4 & 0xfff, midr >> 20 & 0xf, midr & 0xf);
 }
 
 #endif

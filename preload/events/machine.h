@@ -32,7 +32,7 @@ size_t machine_core_count(struct machine *machine);
 /* A bit for each core type. */
 unsigned machine_all_cores(struct machine *machine);
 
-/* Such as GenuineIntel-6-55, GenuineIntel-6-97/cpu_atom, AuthenticAMD-1a-2 or arm-41-d0c. */
+/* As in GenuineIntel-6-55+smt, GenuineIntel-6-97/cpu_atom, AuthenticAMD-1a-2, arm-41-d0c-r3p1. */
 const char *machine_identity(struct machine *machine, size_t core);
 
 /* Calls `visit` for each name in a folder but the hidden ones. Returns 0, or -errno. */

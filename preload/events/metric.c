@@ -302,16 +302,18 @@ bool metric_uses(const struct metric *metric, size_t event)
     return false;
 }
 
-bool metric_take_event(const char **formula, struct span *name)
+bool metric_take_event(struct span *formula, struct span *name)
 {
-    while (**formula) {
-        const char *start = *formula;
+    const char *at = formula->start, *limit = at + formula->length;
+    while (at < limit) {
+        const char *start = at;
         double number;
-        if (text_take_decimal(formula, &number))
+        if (text_take_decimal(&at, &number))
             continue;
         const char *end = is_name_start(*start) || is_quote(*start) ? name_end(start) : NULL;
-        *formula = end ?: start + 1;
-        *name = span_between(start, *formula);
+        at = MIN(end ?: start + 1, limit);
+        *name = span_between(start, at);
+        *formula = span_between(at, limit);
         if (end && !span_is(*name, "calls") && !span_is(*name, "wall_ns") &&
             !span_is(*name, "min") && !span_is(*name, "max"))
             return true;

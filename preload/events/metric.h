@@ -31,7 +31,7 @@ double metric_evaluate(const struct metric *metric, const struct metric_inputs *
 bool metric_uses(const struct metric *metric, size_t event);
 
 /*
- * Finds the next event in a formula, quotes included, and moves `*formula` past it. False at the
+ * Finds the next event in a formula, quotes included, and takes it off `formula`. False at the
  * end. With no list of events to go by, a - between two words is taken to be part of a name.
  */
-bool metric_take_event(const char **formula, struct span *name);
+bool metric_take_event(struct span *formula, struct span *name);

@@ -2,66 +2,11 @@
 
 #include "base/out.h"
 #include "base/warnings.h"
-#include "events/builtin.h"
-#include "events/formulas.h"
 #include "events/grouping.h"
 #include "events/probe.h"
 #include "events/selection.h"
 
 #include <errno.h>
-
-static void add_own_metrics(struct selection *selection)
-{
-    struct arena *arena = selection->machine->arena;
-    for (const struct definition *own = selection->settings->metrics; own; own = own->next) {
-        struct meaning meaning = meaning_of(own->text);
-        struct metric metric = {.name = own->name,
-                                .formula = span_copy(meaning.text, arena),
-                                .unit = span_copy(meaning.unit, arena)};
-        selection_add_metric(selection, metric, own->origin);
-    }
-}
-
-/* Where the events are there in several scopes, all but the widest show theirs in the name. */
-static void add_automatic_metric(struct selection *selection, const struct ini_entry *entry)
-{
-    static const char suffixes[][3] = {
-        [SCOPE_ALL] = "", [SCOPE_USER] = ":u", [SCOPE_KERNEL] = ":k"};
-    struct arena *arena = selection->machine->arena;
-    struct meaning meaning = meaning_of(entry->value);
-    const char *generic = span_copy(meaning.text, arena), *formulas[LENGTH_OF(suffixes)];
-    int count = 0;
-    for (size_t scope = 0; scope < LENGTH_OF(suffixes); scope++)
-        count += !!(formulas[scope] = formula_for_events(arena, generic, selection->events, scope));
-    for (size_t scope = 0; scope < LENGTH_OF(suffixes); scope++) {
-        if (!formulas[scope])
-            continue;
-        struct metric metric = {
-            .name = arena_format(arena, "%s%s", entry->name, count > 1 ? suffixes[scope] : ""),
-            .formula = formulas[scope],
-            .unit = span_copy(meaning.unit, arena)};
-        selection_add_metric(selection, metric, NULL);
-    }
-}
-
-static void compile_metrics(struct plan *plan, struct arena *arena,
-                            const struct selection *selection)
-{
-    const char **names = ARENA_NEW(arena, const char *, plan->event_count);
-    plan->metrics = ARENA_NEW(arena, struct metric, selection->metric_count);
-    if (!names || !plan->metrics)
-        return;
-    for (size_t i = 0; i < plan->event_count; i++)
-        names[i] = plan->events[i].label.name;
-    for (struct selected_metric *each = selection->metrics; each; each = each->next) {
-        const char *mistake = metric_compile(&each->metric, arena, names, plan->event_count);
-        if (mistake)
-            warning_add("%s: the metric '%s' is left out: %s", each->origin ?: "built in",
-                        each->metric.name, mistake);
-        else
-            plan->metrics[plan->metric_count++] = each->metric;
-    }
-}
 
 /* Debug registers are not shared over time: a breakpoint that finds none free cannot be opened. */
 static void drop_surplus_breakpoints(struct selection *selection)
@@ -123,18 +68,13 @@ static void select_events(struct selection *selection)
     else
         selection_add_defaults(selection);
     drop_surplus_breakpoints(selection);
-    add_own_metrics(selection);
-    const struct ini_entry *entry =
-        selection->events ? builtin_automatic_metrics(selection->machine->arena) : NULL;
-    for (; entry; entry = entry->next)
-        add_automatic_metric(selection, entry);
 }
 
 void plan_build(struct plan *plan, struct arena *arena, const struct settings *settings)
 {
     int host_errno = errno;
     struct machine machine = {.arena = arena};
-    struct selection selection = {.machine = &machine, .settings = settings};
+    struct selection selection = selection_new(&machine, settings);
     select_events(&selection);
     struct candidate **candidates = ARENA_NEW(arena, struct candidate *, selection.event_count);
     *plan = (struct plan){.events = ARENA_NEW(arena, struct event, selection.event_count),
@@ -145,7 +85,7 @@ void plan_build(struct plan *plan, struct arena *arena, const struct settings *s
             candidates[plan->event_count] = event;
             take_event(plan, &machine, event);
         }
-        compile_metrics(plan, arena, &selection);
+        chosen_metrics_finish(&selection.metrics, selection.events, plan);
         grouping_build(plan, &machine, candidates);
     }
     if (arena->exhausted)

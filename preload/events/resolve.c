@@ -195,28 +195,30 @@ static bool resolve_terms(struct machine *machine, struct candidate *candidate)
     return true;
 }
 
-/* Follows a built-in name until it reaches a generic event, a raw one or one in sysfs. */
-static bool follow_definition(struct machine *machine, struct candidate *candidate, size_t core)
+/*
+ * Follows a built-in name until it reaches a generic event, a raw one or one in sysfs. The last
+ * description on the way is the most exact.
+ */
+static void follow_definition(struct machine *machine, struct candidate *candidate, size_t core)
 {
     struct meaning meaning;
     struct perf_event_attr attr;
-    const char *name = candidate->base, **description = &candidate->event.label.description;
-    bool is_defined = false;
+    struct span description = span_of("Event of the core PMU");
+    const char *name = candidate->base;
     while (builtin_find(machine, core, BUILTIN_EVENTS, name, &meaning)) {
         name = span_copy(meaning.text, machine->arena);
-        *description =
-            **description ? *description : span_copy(meaning.description, machine->arena);
-        is_defined = true;
+        description = meaning.description.length ? meaning.description : description;
     }
-    if (!is_defined)
-        return false;
-    if (encode_generic(name, &attr))
+    if (name == candidate->base)
+        return;
+    if (!candidate->cores)
+        candidate->event.label.description = span_copy(description, machine->arena);
+    if (generic_find(name))
         candidate->generic_name = generic_find(name)->name;
-    else if (!encode_raw(name, &attr))
-        return sysfs_has_event(machine->cores[core].pmu, name) &&
-               !encode_for_core(machine, candidate, core, span_of(name));
-    place_on_core(machine, candidate, core, attr);
-    return true;
+    if (encode_generic(name, &attr) || encode_raw(name, &attr))
+        place_on_core(machine, candidate, core, attr);
+    else if (sysfs_has_event(machine->cores[core].pmu, name))
+        encode_for_core(machine, candidate, core, span_of(name));
 }
 
 static bool resolve_builtin(struct machine *machine, struct candidate *candidate)
@@ -244,14 +246,24 @@ static bool resolve_sysfs_name(struct machine *machine, struct candidate *candid
     return pmu;
 }
 
-/* A preset or portable name that the built-in definitions give only to other CPUs. */
-static bool resolve_undefined(struct machine *machine, struct candidate *candidate)
+/* Whether a built-in definition or formula of this sort uses the name. */
+static bool is_builtin_name(struct machine *machine, const char *name, bool is_portable)
 {
-    const struct ini_entry *entry = builtin_entries(machine);
-    while (entry && !(same_name(entry->name, candidate->base) && builtin_is_common(entry)))
-        entry = entry->next;
-    if (!entry)
-        return false;
+    for (const struct ini_entry *entry = builtin_entries(machine); entry; entry = entry->next) {
+        if (builtin_is_common(entry) == is_portable && same_name(entry->name, name))
+            return true;
+        if (is_portable || !builtin_is_kind(entry, BUILTIN_METRICS))
+            continue;
+        for (struct span rest = meaning_of(entry->value).text, used;
+             metric_take_event(&rest, &used);)
+            if (span_is(used, name))
+                return true;
+    }
+    return false;
+}
+
+static bool mark_undefined(struct machine *machine, struct candidate *candidate)
+{
     candidate->problem = probe_hardware_obstacle(machine);
     candidate->is_undefined = !candidate->problem;
     if (candidate->is_undefined)
@@ -259,6 +271,17 @@ static bool resolve_undefined(struct machine *machine, struct candidate *candida
             machine->arena, "it is not defined for this CPU (%s); `pmcinject list` shows what is",
             machine_identity(machine, 0));
     return true;
+}
+
+/* A preset or portable name that only other CPUs have. libpfm4 need not be asked. */
+static bool resolve_missing_portable(struct machine *machine, struct candidate *candidate)
+{
+    return is_builtin_name(machine, candidate->base, true) && mark_undefined(machine, candidate);
+}
+
+static bool resolve_missing_native(struct machine *machine, struct candidate *candidate)
+{
+    return is_builtin_name(machine, candidate->base, false) && mark_undefined(machine, candidate);
 }
 
 static bool resolve_vendor_name(struct machine *machine, struct candidate *candidate)
@@ -292,11 +315,11 @@ static void apply_modifiers(struct perf_event_attr *attr, const char *modifiers)
 
 bool resolve_event(struct machine *machine, struct candidate *candidate)
 {
-    /* The cheap ones first: only the last loads libpfm4. */
+    /* The cheap ones first: a vendor's name loads libpfm4. */
     static resolver *const resolvers[] = {
-        resolve_generic,    resolve_raw,         resolve_breakpoint, resolve_terms,
-        resolve_cache,      resolve_tracepoint,  resolve_builtin,    resolve_undefined,
-        resolve_sysfs_name, resolve_vendor_name,
+        resolve_generic,    resolve_raw,         resolve_breakpoint,     resolve_terms,
+        resolve_cache,      resolve_tracepoint,  resolve_builtin,        resolve_missing_portable,
+        resolve_sysfs_name, resolve_vendor_name, resolve_missing_native,
     };
     candidate->event.kind = EVENT_GROUPED;
     candidate->event.label.unit = candidate->event.label.description = "";

@@ -2,8 +2,6 @@
 
 #include "base/out.h"
 #include "base/warnings.h"
-#include "events/builtin.h"
-#include "events/formulas.h"
 #include "events/generic.h"
 #include "events/list.h"
 #include "events/names.h"
@@ -13,7 +11,7 @@
 
 enum { MAX_SET_DEPTH = 16, MAX_SUGGESTIONS = 32 };
 
-#define APPEND(first, last, item) (*((last) ? &(last)->next : &(first)) = (item), (last) = (item))
+static struct candidate no_memory = {.written_name = "memory", .problem = "it has run out"};
 
 /* One name of a list, with what it has inherited from the braces and sets around it. */
 struct request {
@@ -28,20 +26,14 @@ void selection_drop(struct selection *selection, const char *name, const char *r
     if (!dropped)
         return;
     *dropped = (struct dropped){.name = name, .reason = reason};
-    APPEND(selection->dropped, selection->last_dropped, dropped);
+    LIST_APPEND(selection->dropped, selection->last_dropped, dropped);
 }
 
-void selection_add_metric(struct selection *selection, struct metric metric, const char *origin)
+struct selection selection_new(struct machine *machine, const struct settings *settings)
 {
-    for (struct selected_metric *other = selection->metrics; other; other = other->next)
-        if (same_name(other->metric.name, metric.name))
-            return;
-    struct selected_metric *added = ARENA_NEW(selection->machine->arena, struct selected_metric, 1);
-    if (!added)
-        return;
-    *added = (struct selected_metric){.metric = metric, .origin = origin};
-    APPEND(selection->metrics, selection->last_metric, added);
-    selection->metric_count++;
+    return (struct selection){.machine = machine,
+                              .settings = settings,
+                              .metrics = {.machine = machine, .settings = settings}};
 }
 
 static struct request request_of(struct arena *arena, const struct list_item *item,
@@ -84,7 +76,6 @@ static const char *explain_unknown(struct selection *selection, const char *name
 /* The resolved and probed candidate for a name. */
 static struct candidate *examine(struct selection *selection, const struct request *request)
 {
-    static struct candidate no_memory = {.problem = "out of memory", .is_dropped = true};
     struct machine *machine = selection->machine;
     uint64_t hash = hash_text(0, request->name);
     struct candidate *candidate = table_find(&selection->candidates, hash, has_name, request->name);
@@ -125,7 +116,7 @@ static void select_candidate(struct selection *selection, struct candidate *cand
     if (candidate->is_selected)
         return;
     candidate->is_selected = true;
-    APPEND(selection->events, selection->last_event, candidate);
+    LIST_APPEND(selection->events, selection->last_event, candidate);
     selection->event_count++;
 }
 
@@ -139,49 +130,55 @@ static struct candidate *add_event(struct selection *selection, const struct req
     return NULL;
 }
 
+/* What stands in a metric's way although its events may be fine. */
+static struct candidate *metric_obstacle(struct selection *selection, const struct request *request,
+                                         const char *problem)
+{
+    struct candidate *obstacle = ARENA_NEW(selection->machine->arena, struct candidate, 1);
+    if (obstacle)
+        *obstacle = (struct candidate){
+            .written_name = request->name, .problem = problem, .is_undefined = true};
+    return obstacle ?: &no_memory;
+}
+
+static struct candidate *examine_input(struct selection *selection, struct span name)
+{
+    struct request input = member_request(selection->machine->arena, span_unquote(name), NULL);
+    return examine(selection, &input);
+}
+
 /* Adds all of its events or none. */
 static struct candidate *add_metric(struct selection *selection, const struct request *request,
-                                    struct meaning meaning, const char *origin)
+                                    struct meaning meaning)
 {
-    struct arena *arena = selection->machine->arena;
-    const char *formula = span_copy(meaning.text, arena);
-    struct span name;
-    for (int is_selecting = 0; is_selecting <= 1; is_selecting++) {
-        for (const char *rest = formula; metric_take_event(&rest, &name);) {
-            struct request input = member_request(arena, span_unquote(name), request);
-            struct candidate *candidate = examine(selection, &input);
-            if (candidate->problem)
-                return candidate;
-            if (is_selecting)
-                select_candidate(selection, candidate, request->braces);
-        }
+    const char *mistake;
+    struct metric metric = chosen_metrics_prepare(&selection->metrics, request->name, meaning,
+                                                  request->modifiers, &mistake);
+    if (mistake)
+        return metric_obstacle(selection, request, mistake);
+    unsigned cores = 0;
+    for (struct span rest = span_of(metric.formula), name; metric_take_event(&rest, &name);) {
+        struct candidate *input = examine_input(selection, name);
+        if (input->problem)
+            return input;
+        if (cores && input->cores && input->cores != cores)
+            return metric_obstacle(selection, request,
+                                   "its events count on different types of core; name them "
+                                   "one by one");
+        cores |= input->cores;
     }
-    struct metric metric = {.name = request->name,
-                            .formula = formula_with_modifiers(arena, formula, request->modifiers),
-                            .unit = span_copy(meaning.unit, arena)};
-    selection_add_metric(selection, metric, origin);
+    for (struct span rest = span_of(metric.formula), name; metric_take_event(&rest, &name);)
+        select_candidate(selection, examine_input(selection, name), request->braces);
+    chosen_metrics_add(&selection->metrics, metric);
     return NULL;
 }
 
-static const struct definition *find_definition(const struct definition *list, const char *name)
-{
-    while (list && !same_name(list->name, name))
-        list = list->next;
-    return list;
-}
-
-/* Adds a metric or an event. The built-in definitions are not loaded for a generic name. */
 static struct candidate *add_single(struct selection *selection, const struct request *request)
 {
-    const struct definition *own = find_definition(selection->settings->metrics, request->base);
     struct meaning meaning;
-    if (generic_find(request->base))
-        return add_event(selection, request);
-    if (own)
-        return add_metric(selection, request, meaning_of(own->text), own->origin);
-    if (builtin_find(selection->machine, 0, BUILTIN_METRICS, request->base, &meaning))
-        return add_metric(selection, request, meaning, NULL);
-    return add_event(selection, request);
+    return chosen_metrics_define(&selection->metrics, request->base, &meaning)
+               ? add_metric(selection, request, meaning)
+               : add_event(selection, request);
 }
 
 /*
@@ -254,7 +251,7 @@ static const struct definition *find_own_set(struct selection *selection,
     for (const struct request *set = request->set; set; set = set->set, ++*depth)
         if (same_name(set->base, request->base))
             return NULL;
-    return find_definition(selection->settings->sets, request->base);
+    return definition_find(selection->settings->sets, request->base);
 }
 
 static void add_list(struct selection *selection, const char *list, const struct request *set);
@@ -278,12 +275,12 @@ static void add_request(struct selection *selection, const struct request *reque
                builtin_find(selection->machine, 0, BUILTIN_SETS, request->base, &meaning)) {
         add_builtin_set(selection, request, meaning.text);
     } else if ((obstacle = add_single(selection, request))) {
-        if (obstacle->written_name && strcmp(obstacle->written_name, request->name) == 0)
+        if (strcmp(obstacle->written_name, request->name) == 0)
             drop_candidate(selection, obstacle);
         else
             selection_drop(selection, request->name,
                            arena_format(selection->machine->arena, "it needs %s: %s",
-                                        obstacle->written_name ?: "memory", obstacle->problem));
+                                        obstacle->written_name, obstacle->problem));
     }
 }
 

@@ -12,6 +12,8 @@
 
 #define PREFIX "PMC_"
 
+enum { MAX_DEFINITIONS = 1000 };
+
 /* What the user has said, before it is parsed. */
 struct loader {
     struct settings *settings;
@@ -19,7 +21,6 @@ struct loader {
     struct config_file file;
     const char *variables[OPTION_COUNT]; /* PMC_NAME=value */
     const struct ini_entry *keys[OPTION_COUNT];
-    struct definition **sets_tail, **metrics_tail;
 };
 
 static int option_index(struct span name)
@@ -81,17 +82,32 @@ static void collect_key(struct loader *loader, const struct ini_entry *entry)
     loader->keys[option] = entry;
 }
 
-static void add_definition(struct loader *loader, struct definition ***tail,
+const struct definition *definition_find(const struct definition *list, const char *name)
+{
+    while (list && !same_name(list->name, name))
+        list = list->next;
+    return list;
+}
+
+static void add_definition(struct loader *loader, struct definition **link,
                            const struct ini_entry *entry)
 {
-    struct definition *definition = ARENA_NEW(loader->arena, struct definition, 1);
-    if (!definition)
+    size_t count = 0;
+    for (; *link && !same_name((*link)->name, entry->name); count++)
+        link = &(*link)->next;
+    if (*link)
+        warning_add("%s:%u: '%s' replaces its value from %s; keep only one", loader->file.path,
+                    entry->line, entry->name, (*link)->origin);
+    else if (count == MAX_DEFINITIONS)
+        warning_add("%s: entries of [%s] past the limit of %d are ignored", loader->file.path,
+                    entry->section, MAX_DEFINITIONS);
+    else
+        *link = ARENA_NEW(loader->arena, struct definition, 1);
+    if (!*link)
         return;
-    definition->name = entry->name;
-    definition->text = entry->value;
-    definition->origin = arena_format(loader->arena, "%s:%u", loader->file.path, entry->line);
-    **tail = definition;
-    *tail = &definition->next;
+    (*link)->name = entry->name;
+    (*link)->text = entry->value;
+    (*link)->origin = arena_format(loader->arena, "%s:%u", loader->file.path, entry->line);
 }
 
 static void collect_entries(struct loader *loader)
@@ -101,9 +117,9 @@ static void collect_entries(struct loader *loader)
         if (!entry->section[0] || same_name(entry->section, "pmcinject")) {
             collect_key(loader, entry);
         } else if (same_name(entry->section, "sets")) {
-            add_definition(loader, &loader->sets_tail, entry);
+            add_definition(loader, &loader->settings->sets, entry);
         } else if (same_name(entry->section, "metrics")) {
-            add_definition(loader, &loader->metrics_tail, entry);
+            add_definition(loader, &loader->settings->metrics, entry);
         } else if (entry->section != unknown_section) {
             unknown_section = entry->section;
             warning_add("%s:%u: section [%s] is ignored; use [pmcinject], [sets] or [metrics]",
@@ -137,10 +153,7 @@ static void apply_option(struct loader *loader, int option)
 void settings_load(struct settings *settings, struct arena *arena, const char *program_events)
 {
     *settings = (struct settings){0};
-    struct loader loader = {.settings = settings,
-                            .arena = arena,
-                            .sets_tail = &settings->sets,
-                            .metrics_tail = &settings->metrics};
+    struct loader loader = {.settings = settings, .arena = arena};
     /* In a setuid program the environment, and so any file that it leads to, is the caller's. */
     if (!getauxval(AT_SECURE)) {
         collect_variables(&loader);

@@ -22,6 +22,9 @@ struct definition {
     struct definition *next;
 };
 
+/* The definition of that name, in any letter case, or NULL. */
+const struct definition *definition_find(const struct definition *list, const char *name);
+
 /* A list of names ends with NULL, and is itself NULL where the user set nothing. */
 struct settings {
     const char *events; /* NULL: the default ones */

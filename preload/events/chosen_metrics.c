@@ -1,0 +1,112 @@
+#include "events/chosen_metrics.h"
+
+#include "base/out.h"
+#include "base/warnings.h"
+#include "events/formulas.h"
+#include "events/generic.h"
+
+bool chosen_metrics_define(struct chosen_metrics *metrics, const char *name,
+                           struct meaning *meaning)
+{
+    if (generic_find(name))
+        return false;
+    const struct definition *own = definition_find(metrics->settings->metrics, name);
+    if (own)
+        *meaning = meaning_of(own->text);
+    return own || builtin_find(metrics->machine, 0, BUILTIN_METRICS, name, meaning);
+}
+
+static struct span find_formula(void *metrics, const char *name)
+{
+    struct meaning meaning;
+    return chosen_metrics_define(metrics, name, &meaning) ? meaning.text : span_of("");
+}
+
+struct metric chosen_metrics_prepare(struct chosen_metrics *metrics, const char *name,
+                                     struct meaning meaning, const char *modifiers,
+                                     const char **mistake)
+{
+    struct arena *arena = metrics->machine->arena;
+    struct metric metric = {.name = name,
+                            .formula = span_copy(meaning.text, arena),
+                            .unit = span_copy(meaning.unit, arena)};
+    /* It is checked as written first, so that the column is the user's. */
+    if (!(*mistake = metric_compile(&metric, arena, NULL, 0))) {
+        metric.formula = formula_expand(arena, meaning.text, modifiers, find_formula, metrics);
+        if (!metric.formula)
+            *mistake = "it refers to itself, to metrics more than 8 deep, or exceeds 64 kB";
+        else if (metric_compile(&metric, arena, NULL, 0))
+            *mistake = "a metric that it uses has a mistake, or they are nested too deeply";
+    }
+    metric.formula = *mistake ? NULL : metric.formula;
+    return metric;
+}
+
+void chosen_metrics_add(struct chosen_metrics *metrics, struct metric metric)
+{
+    for (struct chosen_metric *other = metrics->first; other; other = other->next)
+        if (same_name(other->metric.name, metric.name))
+            return;
+    struct chosen_metric *added = ARENA_NEW(metrics->machine->arena, struct chosen_metric, 1);
+    if (!added)
+        return;
+    added->metric = metric;
+    LIST_APPEND(metrics->first, metrics->last, added);
+    metrics->count++;
+}
+
+static void add_own(struct chosen_metrics *metrics, const struct definition *own)
+{
+    const char *mistake;
+    struct metric metric =
+        chosen_metrics_prepare(metrics, own->name, meaning_of(own->text), "", &mistake);
+    if (mistake)
+        warning_add("%s: the metric '%s' is left out: %s", own->origin, own->name, mistake);
+    else
+        chosen_metrics_add(metrics, metric);
+}
+
+/* Where the events are there in several scopes, the narrower ones show theirs in the name. */
+static void add_automatic(struct chosen_metrics *metrics, const struct ini_entry *entry,
+                          const struct candidate *events)
+{
+    static const char suffixes[][3] = {
+        [SCOPE_ALL] = "", [SCOPE_USER] = ":u", [SCOPE_KERNEL] = ":k"};
+    struct arena *arena = metrics->machine->arena;
+    struct meaning meaning = meaning_of(entry->value);
+    const char *formulas[LENGTH_OF(suffixes)];
+    int count = 0;
+    for (size_t scope = 0; scope < LENGTH_OF(suffixes); scope++) {
+        formulas[scope] = formula_for_events(arena, meaning.text, events, scope);
+        count += formulas[scope] != NULL;
+    }
+    for (size_t scope = 0; scope < LENGTH_OF(suffixes); scope++) {
+        if (!formulas[scope])
+            continue;
+        const char *name =
+            arena_format(arena, "%s%s", entry->name, count > 1 ? suffixes[scope] : "");
+        chosen_metrics_add(metrics, (struct metric){.name = name,
+                                                    .formula = formulas[scope],
+                                                    .unit = span_copy(meaning.unit, arena)});
+    }
+}
+
+void chosen_metrics_finish(struct chosen_metrics *metrics, const struct candidate *events,
+                           struct plan *plan)
+{
+    struct arena *arena = metrics->machine->arena;
+    for (const struct definition *own = metrics->settings->metrics; own; own = own->next)
+        add_own(metrics, own);
+    for (const struct ini_entry *entry = events ? builtin_automatic_metrics(arena) : NULL; entry;
+         entry = entry->next)
+        add_automatic(metrics, entry, events);
+    const char **names = ARENA_NEW(arena, const char *, plan->event_count);
+    plan->metrics = ARENA_NEW(arena, struct metric, metrics->count);
+    if (!names || !plan->metrics)
+        return;
+    for (size_t i = 0; i < plan->event_count; i++)
+        names[i] = plan->events[i].label.name;
+    for (struct chosen_metric *each = metrics->first; each; each = each->next)
+        if (!metric_compile(&each->metric, arena, names, plan->event_count))
+            plan->metrics[plan->metric_count++] = each->metric;
+}
