@@ -76,8 +76,8 @@ child_by() {
 }
 
 @test "make -j gives each program's report a file, and PMC_ONLY picks among them" {
-    printf 'all: 1 2 3 4 5 6 7 8\n%%:\n\t@cd /; /bin/echo $@; true\nMakefile: ;\n' >Makefile
-    measure MAKEFLAGS= PMC_ONLY='ech?,nothing' make -j4
+    printf '1 2 3 4 5 6 7 8:\n\t@cd /; /bin/echo $@; true\n' >Makefile
+    measure MAKEFLAGS= PMC_ONLY='ech?,nothing' make -j4 {1..8}
     [[ ! -e report.json ]]
     gather_others
     holds '(map(.process.command[1]) | sort | add) == "12345678" and (map(.run) | unique | length) == 1' others

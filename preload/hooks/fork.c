@@ -32,8 +32,11 @@ static void before_fork(void)
     uint64_t all = ~0ULL;
     sys_call(SYS_rt_sigprocmask, SIG_BLOCK, &all, &forking.signal_mask, sizeof all);
     forking.is_measured = reporting_is_on();
-    if (forking.is_measured)
-        threads_before_fork();
+    if (!forking.is_measured)
+        return;
+    bool began = threads_own_work_begin();
+    threads_before_fork();
+    threads_own_work_end(began);
 }
 
 static void unblock_signals(void)

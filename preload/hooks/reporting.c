@@ -21,7 +21,7 @@ static struct {
     struct lock lock; /* guards the rest, the stack and the output */
     bool has_ended;
     unsigned execs_under_way;
-    uint64_t sequence;
+    uint64_t start_ns, sequence;
 } state;
 
 static _Alignas(16) char stack[64 << 10];
@@ -41,6 +41,7 @@ static void assemble_and_deliver(void *ending)
         .advice = process.plan.advice,
     };
     report.process.pid = state.pid;
+    report.process.start_ns = state.start_ns;
     report.process.ppid = sys_call(SYS_getppid);
     report.process.host = machine.nodename;
     report.process.rank = own_run->rank;
@@ -78,13 +79,19 @@ static void yield_to_fatal_signal(void)
         sys_sleep_ns(NS_PER_SECOND);
 }
 
+static void turn_on(void)
+{
+    state.start_ns = sys_clock_ns(CLOCK_REALTIME);
+    state.pid = sys_call(SYS_getpid);
+}
+
 void reporting_start(const struct run *run, const char *const *command)
 {
     const char *warnings[WARNINGS_LIMIT];
     warnings_at_start = warnings_list(warnings);
     own_run = run;
     own_command = command;
-    state.pid = sys_call(SYS_getpid);
+    turn_on();
 }
 
 bool reporting_is_on(void)
@@ -97,7 +104,7 @@ void reporting_restart_in_child(void)
     memset(&state, 0, sizeof state);
     warnings_truncate(warnings_at_start);
     output_restart_in_child();
-    state.pid = sys_call(SYS_getpid);
+    turn_on();
 }
 
 bool reporting_running(void)

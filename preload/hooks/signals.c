@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* sigset is obsolete, but a host that calls it must not see our handler either. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -31,7 +32,7 @@ int __sigaction(int number, const struct sigaction *action, struct sigaction *pr
 
 enum {
     CLASSIC_SIGNALS = 32,
-    SPARE_STACK_SIZE = 256 << 10,
+    SPARE_STACK_SIZE = 512 << 10,
     /* How far up the stack abort's frame can be from raise's, and how far into abort the call. */
     ABORT_STACK_WORDS = 64,
     ABORT_CODE_SIZE = 512,
@@ -116,15 +117,6 @@ static bool is_ours(sighandler_t function)
     return (void *)function == (void *)die || (void *)function == (void *)relay;
 }
 
-/* A handler of the host's must not end up on a stack that the host knows nothing about. */
-static void remove_spare_stack(void)
-{
-    stack_t current;
-    if (spare_stack && sys_call(SYS_sigaltstack, NULL, &current) == 0 &&
-        current.ss_sp == spare_stack)
-        sys_call(SYS_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
-}
-
 /* Puts one of our handlers in place of what is installed now, if that needs one. */
 static void stand_in(int number)
 {
@@ -140,8 +132,6 @@ static void stand_in(int number)
         action.sa_flags = SA_SIGINFO | SA_RESTART | (number == SIGSEGV ? SA_ONSTACK : 0);
         sigfillset(&action.sa_mask);
     } else {
-        if (action.sa_flags & SA_ONSTACK)
-            remove_spare_stack();
         if (!(action.sa_flags & SA_RESETHAND) && number != SIGABRT)
             return;
         relayed[number] = action.sa_sigaction;
@@ -151,15 +141,18 @@ static void stand_in(int number)
     __sigaction(number, &action, NULL);
 }
 
+/* It must stay for good: Go finds it by a raw system call, and then relies on it. */
 static void add_spare_stack(void)
 {
-    stack_t current;
-    if (sys_call(SYS_sigaltstack, NULL, &current) < 0 || !(current.ss_flags & SS_DISABLE))
+    stack_t stack;
+    if (sys_call(SYS_sigaltstack, NULL, &stack) < 0 || !(stack.ss_flags & SS_DISABLE))
         return;
     spare_stack = sys_map(SPARE_STACK_SIZE);
-    if (spare_stack)
-        sys_call(SYS_sigaltstack, (&(stack_t){.ss_sp = spare_stack, .ss_size = SPARE_STACK_SIZE}),
-                 NULL);
+    if (!spare_stack)
+        return;
+    sys_call(SYS_mprotect, spare_stack, 1, PROT_NONE); /* a guard page */
+    stack = (stack_t){.ss_sp = spare_stack, .ss_size = SPARE_STACK_SIZE};
+    sys_call(SYS_sigaltstack, &stack, NULL);
 }
 
 void signals_watch(void)

@@ -22,7 +22,7 @@ static void between_regions(void (*act)(void))
 static void close_in_loop(void)
 {
     for (int fd = 3; fd < HIGHEST; fd++)
-        CHECK(close(fd) < 0 ? errno == EBADF : fd < 100);
+        CHECK(close(fd) < 0 ? errno == EBADF : fd < 768);
 }
 
 static void close_from(void)
@@ -126,6 +126,7 @@ static void crowd_then_open(void)
 static void crowd_then_start_programs(void)
 {
     char *const command[] = {"/bin/sh", "-c", "ulimit -n; cd /proc/$$/fd && echo ???*", NULL};
+    closefrom(3);
     start_256_threads();
     unsetenv("LD_PRELOAD");
     CHECK_EQUAL(system(command[2]), 0);

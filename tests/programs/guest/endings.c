@@ -8,9 +8,11 @@
 
 static char *const shell[] = {"sh", "-c", "echo $0 $WORD; exit 7", "next", NULL};
 static atomic_bool stop;
+static pthread_barrier_t all_started;
 
 static void *mark(void *unused)
 {
+    pthread_barrier_wait(&all_started);
     while (!stop) {
         pmc_begin("busy");
         pmc_end("busy");
@@ -22,8 +24,10 @@ static void *mark(void *unused)
 __attribute__((constructor)) static void work(void)
 {
     fault_in("work", 100);
+    pthread_barrier_init(&all_started, NULL, 3);
     start_thread(mark, NULL);
     start_thread(mark, NULL);
+    pthread_barrier_wait(&all_started);
 }
 
 static void *exit_with_7(void *unused)
