@@ -47,7 +47,7 @@ sanitized() {
 
 @test "the same under ThreadSanitizer" {
     sanitized thread
-    stress 3 setarch -R env LD_PRELOAD="$SANITIZED" ./stress
+    stress 3 TSAN_OPTIONS=use_sigaltstack=0 setarch -R env LD_PRELOAD="$SANITIZED" ./stress
 }
 
 # fail_each_call ERRNO [NAME=VALUE...]
@@ -74,6 +74,6 @@ fail_each_call() {
 }
 
 @test "the library exports its API and its hooks, and nothing else" {
-    nm -D --defined-only "$LIB" | awk '$3 !~ /^pmcinject_/ { print $3 }' | LC_ALL=C sort |
+    nm -Dg --defined-only "$LIB" | awk '$3 !~ /^pmcinject_/ { print $3 }' | LC_ALL=C sort |
         diff "$ROOT/tests/exported_hooks.txt" -
 }

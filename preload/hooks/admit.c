@@ -33,8 +33,11 @@ static bool start_markers(struct registry *registry)
 static void warm_up(struct thread *thread)
 {
     uint64_t signals = sys_block_signals();
-    thread_enter(thread);
+    /* Not between enter and leave: a report that holds the lock would wait for us to leave. */
+    thread->gate |= GATE_OWN_WORK;
     bool is_first = start_markers(registry_of_process());
+    thread_enter(thread);
+    thread->gate &= ~GATE_OWN_WORK;
     bool is_warm = thread_warm_up(thread);
     thread_leave(thread);
     if (is_warm)

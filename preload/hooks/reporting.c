@@ -10,6 +10,9 @@
 #include "threads/threads.h"
 
 #include <sys/utsname.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 static const struct run *own_run;
 static const char *const *own_command;
@@ -102,6 +105,9 @@ bool reporting_is_on(void)
 void reporting_restart_in_child(void)
 {
     memset(&state, 0, sizeof state);
+#ifdef __SANITIZE_ADDRESS__ /* another thread may have had frames on it */
+    __asan_unpoison_memory_region(stack, sizeof stack);
+#endif
     warnings_truncate(warnings_at_start);
     output_restart_in_child();
     turn_on();
