@@ -6,7 +6,7 @@ JOBS := $(shell nproc)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef \
 	-Wvla -Wpointer-arith -Wwrite-strings
-LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' -Ipreload -Ipreload/include
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DPMC_VERSION='"$(VERSION)"' -Ipreload -Ipreload/include -Icli
 CODEGEN := -fPIC -fvisibility=hidden -fno-plt -ftls-model=initial-exec -fno-math-errno \
 	-ffunction-sections -fdata-sections
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CODEGEN) $(CPPFLAGS) $(CFLAGS) -MMD -MP
@@ -20,13 +20,14 @@ CORE_OBJECTS := $(filter-out $(HOOK_OBJECTS),$(call objects,preload/* preload/ar
 CLI_OBJECTS := $(call objects,cli cli/*)
 
 LIBRARY := $(BUILD)/libpmcinject.so
+COMMAND := $(BUILD)/pmcinject
 # Everything but the hooks, for the command and the unit tests.
 CORE := $(BUILD)/libcore.a
 
 .PHONY: all library arm64 demo test lint format bench clean
 .DELETE_ON_ERROR:
 
-all: library $(CORE)
+all: library $(COMMAND)
 library: $(LIBRARY)
 
 $(BUILD)/obj/%.o: % Makefile
@@ -43,6 +44,9 @@ $(LIBRARY): $(HOOK_OBJECTS) $(CORE_OBJECTS)
 $(CORE): $(CORE_OBJECTS)
 	$(RM) $@
 	$(AR) qcs $@ $^
+
+$(COMMAND): $(CLI_OBJECTS) $(CORE)
+	$(CC) $(CFLAGS) -Wl,--gc-sections $(LDFLAGS) $^ $(CORE_LIBS) -ljansson -lm -o $@
 
 $(BUILD)/unit/%: tests/unit/%.c $(CORE)
 	@mkdir -p $(@D)

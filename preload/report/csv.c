@@ -10,8 +10,6 @@ static const char heading[] = "run,sequence,host,pid,rank,program,level,tid,thre
 /* What ends a row after its total, and after its running share. */
 static const char after_total[] = ",,,,,,,,,,", *const after_running = after_total + 1;
 
-static const struct event_label wall_label = {.name = "wall_ns", .unit = "ns"};
-
 /* The parts as one field, joined with slashes. An apostrophe keeps a spreadsheet from running it.
  */
 static void put_parts(struct out *out, const char *const *parts, size_t count)
@@ -71,7 +69,7 @@ static void put_subject(struct writer *writer, const struct csv_subject *subject
     const char *const *path = region ? writer_path(writer, region) : NULL;
     if (path)
         put_parts(out, path, region->depth + 1);
-    put_integer(out, region, region ? region->calls : 0);
+    put_integer(out, region && !subject->is_spread, region ? region->calls : 0);
 }
 
 static void start_row(struct writer *writer, const struct csv_subject *subject, const char *kind,
@@ -132,17 +130,17 @@ void csv_write_counts(struct writer *writer, const struct csv_subject *subject,
     put_metrics(writer, subject);
 }
 
-static void put_stats(struct out *out, const struct stats *stats)
+static void put_stats(struct out *out, const struct stats *stats, bool of_calls)
 {
     bool sampled = stats->total.known && stats->samples;
     put_total(out, &stats->total);
-    put_integer(out, stats->total.known, stats->self);
+    put_integer(out, stats->total.known && of_calls, stats->self);
     put_integer(out, sampled, stats->min);
     put_integer(out, sampled, stats->max);
     put_real(out, sampled ? stats->mean : NAN);
     put_real(out, sampled ? stats_stddev(stats) : NAN);
-    put_integer(out, sampled, stats_quantile(stats, 0.5));
-    put_integer(out, sampled, stats_quantile(stats, 0.99));
+    put_integer(out, sampled && of_calls, stats_quantile(stats, 0.5));
+    put_integer(out, sampled && of_calls, stats_quantile(stats, 0.99));
     put_integer(out, true, sampled ? stats->samples : 0);
     out_text(out, ",\n");
 }
@@ -151,10 +149,10 @@ void csv_write_stats(struct writer *writer, const struct csv_subject *subject,
                      const struct report_region *figures)
 {
     start_row(writer, subject, "time", &wall_label);
-    put_stats(writer->out, &figures->wall);
+    put_stats(writer->out, &figures->wall, !subject->is_spread);
     for (size_t i = 0; i < writer->report->event_count; i++) {
         start_row(writer, subject, "event", &writer->report->events[i]);
-        put_stats(writer->out, &figures->events[i]);
+        put_stats(writer->out, &figures->events[i], !subject->is_spread);
     }
 }
 
@@ -205,7 +203,8 @@ void csv_write(struct writer *writer)
         put_time(writer, &process, "marker_pair_ns", (uint64_t)(report->marker_cost.pair_ns + 0.5));
     put_regions(writer, process, &report->regions);
     for (const struct report_thread *row = report->threads; row; row = row->next) {
-        const struct csv_subject thread = {"thread", &report->process, row, NULL};
+        const struct csv_subject thread = {
+            .level = "thread", .process = &report->process, .thread = row};
         csv_write_counts(writer, &thread, row->counts, row->wall_ns);
         put_time(writer, &thread, "cpu_ns", row->cpu_ns);
         put_regions(writer, thread, &row->regions);

@@ -9,6 +9,8 @@ struct csv_subject {
     const struct report_process *process;
     const struct report_thread *thread; /* or NULL */
     const struct report_region *region; /* or NULL */
+    bool
+        is_spread; /* its samples are ranks or runs, not calls: there is no self and no histogram */
 };
 
 /* The heading and every row of the report. */

@@ -98,13 +98,15 @@ const char *figure_region_name(struct writer *writer, const struct report_region
     return arena_format(writer->scratch, "%.*s%s", 2 * (int)region->depth, spaces, name);
 }
 
-void figures_add_headings(struct grid *grid)
+struct grid figures_new_grid(struct writer *writer, const char *const *headings)
 {
-    const struct report *report = grid->writer->report;
+    const struct report *report = writer->report;
+    struct grid grid = grid_new(writer, headings, report->event_count + report->metric_count);
     for (size_t i = 0; i < report->event_count; i++)
-        grid_add(grid, report->events[i].name);
+        grid_add(&grid, report->events[i].name);
     for (size_t i = 0; i < report->metric_count; i++)
-        grid_add(grid, report->metrics[i].name);
+        grid_add(&grid, report->metrics[i].name);
+    return grid;
 }
 
 /* An unknown metric stays blank, so that one that no row has takes no column. */

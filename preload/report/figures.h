@@ -24,7 +24,7 @@ const char *figure_plural(struct writer *writer, uint64_t count, const char *nou
 /* The region's name, indented by its depth. */
 const char *figure_region_name(struct writer *writer, const struct report_region *region);
 
-/* Adds a heading for each event and each metric; then a row's cells under them. */
-void figures_add_headings(struct grid *grid);
+/* A grid with a column for each event and metric after these; then a row's cells in them. */
+struct grid figures_new_grid(struct writer *writer, const char *const *headings);
 void figures_add_counts(struct grid *grid, const struct count *counts, uint64_t wall_ns);
 void figures_add_region(struct grid *grid, const struct report_region *region);

@@ -11,10 +11,18 @@ struct grid_row {
     } cells[];
 };
 
-struct grid grid_new(struct writer *writer, size_t column_count)
+struct grid grid_new(struct writer *writer, const char *const *headings, size_t more_columns)
 {
-    return (struct grid){
-        .writer = writer, .column_count = column_count, .left_aligned = 1, .has_heading = true};
+    size_t count = 0;
+    while (headings && headings[count])
+        count++;
+    struct grid grid = {.writer = writer,
+                        .column_count = count + more_columns,
+                        .left_aligned = 1,
+                        .has_heading = headings};
+    for (size_t i = 0; i < count; i++)
+        grid_add(&grid, headings[i]);
+    return grid;
 }
 
 void grid_add(struct grid *grid, const char *text)

@@ -9,13 +9,14 @@ struct grid {
     struct writer *writer;
     size_t column_count;
     uint64_t left_aligned; /* a bit for each of the first columns; at first, only column 0 */
-    bool has_heading;      /* true at first */
     /* The rest is private. */
+    bool has_heading;
     struct grid_row *first, *last;
     size_t filled; /* cells in the last row */
 };
 
-struct grid grid_new(struct writer *writer, size_t column_count);
+/* `headings` ends with NULL, and `more_columns` follow them. Without headings, pass NULL. */
+struct grid grid_new(struct writer *writer, const char *const *headings, size_t more_columns);
 
 /* Fills the next cell, row by row. The text is not copied. */
 void grid_add(struct grid *grid, const char *text);

@@ -4,23 +4,17 @@
 
 #include <math.h>
 
-static void break_line(struct writer *writer)
+void json_start_item(struct writer *writer, bool is_first)
 {
+    if (!is_first)
+        out_char(writer->out, ',');
     if (!writer->one_line)
         out_char(writer->out, '\n');
 }
 
-/* Starts one of the larger items of a list or object, on a line of its own. */
-static void start_item(struct writer *writer, bool is_first)
+void json_start_member(struct writer *writer, const char *key)
 {
-    if (!is_first)
-        out_char(writer->out, ',');
-    break_line(writer);
-}
-
-static void start_member(struct writer *writer, const char *key)
-{
-    start_item(writer, false);
+    json_start_item(writer, false);
     json_write_key(writer->out, true, key);
 }
 
@@ -139,10 +133,10 @@ static void put_region(struct writer *writer, const struct report_region *region
 
 static void put_regions(struct writer *writer, const struct report_tree *tree)
 {
-    start_member(writer, "regions");
+    json_start_member(writer, "regions");
     out_char(writer->out, '[');
     report_tree_foreach (region, tree) {
-        start_item(writer, region == tree->first);
+        json_start_item(writer, region == tree->first);
         put_region(writer, region);
     }
     out_char(writer->out, ']');
@@ -170,10 +164,10 @@ void json_write_counts(struct writer *writer, const struct count *counts, uint64
 static void put_threads(struct writer *writer)
 {
     struct out *out = writer->out;
-    start_member(writer, "threads");
+    json_start_member(writer, "threads");
     out_char(out, '[');
     for (const struct report_thread *row = writer->report->threads; row; row = row->next) {
-        start_item(writer, row == writer->report->threads);
+        json_start_item(writer, row == writer->report->threads);
         put_integer(out, "{\"tid\":", row->tid > 0, row->tid);
         put_string(out, ",\"name\":", row->name);
         put_integer(out, ",\"thread_count\":", true, row->thread_count);
@@ -188,14 +182,12 @@ static void put_threads(struct writer *writer)
     out_char(out, ']');
 }
 
-static void put_process(struct writer *writer, const struct report_process *process)
+void json_write_process(struct out *out, const struct report_process *process)
 {
-    struct out *out = writer->out;
     size_t words = 0;
     while (process->command && process->command[words])
         words++;
-    start_member(writer, "process");
-    put_integer(out, "{\"pid\":", process->pid > 0, process->pid);
+    put_integer(out, "\"pid\":", process->pid > 0, process->pid);
     put_integer(out, ",\"ppid\":", process->pid > 0, process->ppid);
     put_string(out, ",\"host\":", process->host);
     put_integer(out, ",\"rank\":", process->rank >= 0, process->rank);
@@ -207,17 +199,16 @@ static void put_process(struct writer *writer, const struct report_process *proc
     put_integer(out, ",\"unaccounted_cpu_ns\":", true, process->unaccounted_cpu_ns);
     put_string(out, ",\"ended\":", ending_names[process->ended]);
     put_integer(out, ",\"status\":", process->status >= 0, process->status);
-    out_char(out, '}');
 }
 
 static void put_events(struct writer *writer)
 {
     struct out *out = writer->out;
-    start_member(writer, "events");
+    json_start_member(writer, "events");
     out_char(out, '[');
     for (size_t i = 0; i < writer->report->event_count; i++) {
         const struct event_label *event = &writer->report->events[i];
-        start_item(writer, i == 0);
+        json_start_item(writer, i == 0);
         put_string(out, "{\"name\":", event->name);
         put_string(out, ",\"unit\":", event->unit);
         put_string(out, ",\"description\":", event->description);
@@ -233,11 +224,11 @@ static void put_events(struct writer *writer)
 static void put_formulas(struct writer *writer)
 {
     struct out *out = writer->out;
-    start_member(writer, "formulas");
+    json_start_member(writer, "formulas");
     out_char(out, '[');
     for (size_t i = 0; i < writer->report->metric_count; i++) {
         const struct metric *metric = &writer->report->metrics[i];
-        start_item(writer, i == 0);
+        json_start_item(writer, i == 0);
         put_string(out, "{\"name\":", metric->name);
         put_string(out, ",\"formula\":", metric->formula);
         put_string(out, ",\"unit\":", metric->unit);
@@ -250,25 +241,25 @@ static void put_notes(struct writer *writer)
 {
     struct out *out = writer->out;
     const struct report *report = writer->report;
-    start_member(writer, "dropped");
+    json_start_member(writer, "dropped");
     out_char(out, '[');
     for (const struct dropped *dropped = report->dropped; dropped; dropped = dropped->next) {
-        start_item(writer, dropped == report->dropped);
+        json_start_item(writer, dropped == report->dropped);
         put_string(out, "{\"name\":", dropped->name);
         put_string(out, ",\"reason\":", dropped->reason);
         out_char(out, '}');
     }
     out_char(out, ']');
-    start_member(writer, "warnings");
+    json_start_member(writer, "warnings");
     put_strings(out, report->warnings, report->warning_count);
-    start_member(writer, "advice");
+    json_start_member(writer, "advice");
     escape_json(out, report->advice);
 }
 
 static void put_marker_cost(struct writer *writer, const struct marker_cost *cost)
 {
     struct out *out = writer->out;
-    start_member(writer, "marker_cost");
+    json_start_member(writer, "marker_cost");
     if (!cost->read_path) {
         out_text(out, "null");
         return;
@@ -291,12 +282,15 @@ void json_write_members(struct writer *writer)
     put_integer(out, "\"schema\":", true, REPORT_SCHEMA);
     put_string(out, ",\"run\":", report->run);
     put_integer(out, ",\"sequence\":", true, report->sequence);
-    put_process(writer, &report->process);
+    json_start_member(writer, "process");
+    out_char(out, '{');
+    json_write_process(out, &report->process);
+    out_char(out, '}');
     put_events(writer);
     put_formulas(writer);
     put_notes(writer);
     put_marker_cost(writer, &report->marker_cost);
-    start_item(writer, false);
+    json_start_item(writer, false);
     json_write_counts(writer, report->counts, report->process.wall_ns);
     put_regions(writer, &report->regions);
     put_threads(writer);

@@ -9,6 +9,14 @@ void json_write_members(struct writer *writer);
 /* The members "counts", "running" and "metrics" of a process or thread. */
 void json_write_counts(struct writer *writer, const struct count *counts, uint64_t wall_ns);
 
+/* The members of "process". */
+void json_write_process(struct out *out, const struct report_process *process);
+
+/* Starts one of the larger items of a list, or a later member of an object, on a line of its own.
+ */
+void json_start_item(struct writer *writer, bool is_first);
+void json_start_member(struct writer *writer, const char *key);
+
 /* A region's path, as a list of names. */
 void json_write_path(struct writer *writer, const struct report_region *region);
 

@@ -60,6 +60,14 @@ const char *text_ending(struct writer *writer, const struct report_process *proc
                 : arena_format(writer->scratch, "killed by signal %d", process->status);
 }
 
+const char *text_identity(struct writer *writer, const struct report_process *process)
+{
+    const char *rank =
+        process->rank < 0 ? "" : arena_format(writer->scratch, "rank %d, ", process->rank);
+    return arena_format(writer->scratch, "%spid %d, %s", rank, process->pid,
+                        text_ending(writer, process));
+}
+
 static const char *milliseconds(struct writer *writer, uint64_t ns)
 {
     uint64_t us = (ns + 500) / 1000;
@@ -136,8 +144,7 @@ void text_write_totals(struct writer *writer, const char *const *remarks)
 {
     const struct report *report = writer->report;
     const struct report_process *process = &report->process;
-    struct grid grid = grid_new(writer, TOTALS_COLUMNS);
-    grid.has_heading = false;
+    struct grid grid = grid_new(writer, NULL, TOTALS_COLUMNS);
     grid.left_aligned = ~(1ULL << AMOUNT);
     for (size_t i = 0; i < report->event_count; i++)
         add_event(&grid, i, remarks ? remarks[i] : "");
@@ -223,11 +230,7 @@ void text_write_notes(struct writer *writer)
 
 void text_write(struct writer *writer)
 {
-    const struct report_process *process = &writer->report->process;
-    const char *rank =
-        process->rank < 0 ? "" : arena_format(writer->scratch, "rank %d, ", process->rank);
-    text_write_title(writer, arena_format(writer->scratch, "%spid %d, %s", rank, process->pid,
-                                          text_ending(writer, process)));
+    text_write_title(writer, text_identity(writer, &writer->report->process));
     text_write_totals(writer, NULL);
     text_write_threads(writer);
     text_write_regions(writer);

@@ -11,11 +11,18 @@ void text_write_title(struct writer *writer, const char *details);
 /* How the process ended: "exit status 0", "killed by SIGINT". */
 const char *text_ending(struct writer *writer, const struct report_process *process);
 
+/* The same after its rank and pid. */
+const char *text_identity(struct writer *writer, const struct report_process *process);
+
 /* `remarks`, if not NULL, has a text for each event and then one for the wall time. */
 void text_write_totals(struct writer *writer, const char *const *remarks);
 
 /* Nothing for a process with one thread. */
 void text_write_threads(struct writer *writer);
+
+/* Orders the rows by CPU time. Returns how many there are; 0 without memory. */
+size_t text_rank_rows(struct writer *writer, const struct report_thread *first,
+                      struct ranked **rows);
 
 void text_write_regions(struct writer *writer);
 

@@ -107,19 +107,15 @@ static void add_region(struct grid *grid, const struct report_region *region, bo
 
 void text_write_regions(struct writer *writer)
 {
-    static const char *const headings[] = {"region", "calls", "wall",    "self",
-                                           "mean",   "p99",   "threads", "imbalance"};
+    static const char *const headings[] = {"region", "calls",   "wall",      "self", "mean",
+                                           "p99",    "threads", "imbalance", NULL};
     const struct report *report = writer->report;
     if (!report->regions.first)
         return;
     const struct report_region **chosen;
     size_t count = text_choose_regions(writer, &report->regions,
                                        text_row_limit(writer, REGION_LIMIT), &chosen);
-    struct grid grid =
-        grid_new(writer, LENGTH_OF(headings) + report->event_count + report->metric_count);
-    for (size_t i = 0; i < LENGTH_OF(headings); i++)
-        grid_add(&grid, headings[i]);
-    figures_add_headings(&grid);
+    struct grid grid = figures_new_grid(writer, headings);
     bool any_nest = false;
     for (size_t i = 0; i < count; i++)
         any_nest |= chosen[i]->first_child != NULL;

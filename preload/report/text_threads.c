@@ -52,9 +52,10 @@ static void add_row(struct thread_table *table, const struct report_thread *row,
 static void add_thread(struct thread_table *table, const struct report_thread *row)
 {
     struct writer *writer = table->grid.writer;
+    const char *id =
+        row->thread_count > 1 ? figure_plural(writer, row->thread_count, "thread") : "";
     add_row(table, row, row->name,
-            row->tid > 0 ? arena_format(writer->scratch, "%d", row->tid)
-                         : figure_plural(writer, row->thread_count, "thread"));
+            row->tid > 0 ? arena_format(writer->scratch, "%d", row->tid) : id);
 }
 
 /* One row for them all, unless they are too few to be worth hiding. */
@@ -85,15 +86,15 @@ static void add_folded(struct thread_table *table, const struct ranked *rows, si
             "");
 }
 
-/* Returns how many there are; 0 without memory. */
-static size_t rank_threads(struct writer *writer, struct ranked **rows)
+size_t text_rank_rows(struct writer *writer, const struct report_thread *first,
+                      struct ranked **rows)
 {
     size_t count = 0;
-    for (const struct report_thread *row = writer->report->threads; row; row = row->next)
+    for (const struct report_thread *row = first; row; row = row->next)
         count++;
     if (!(*rows = writer_alloc(writer, count * sizeof **rows)))
         return 0;
-    const struct report_thread *row = writer->report->threads;
+    const struct report_thread *row = first;
     for (size_t i = 0; row; i++, row = row->next)
         (*rows)[i] = (struct ranked){row->cpu_ns, i, row};
     rank_by_size(*rows, count);
@@ -106,18 +107,14 @@ void text_write_threads(struct writer *writer)
     if (!report->threads || (!report->threads->next && !report->threads->note))
         return;
     struct ranked *rows;
-    size_t count = rank_threads(writer, &rows), busy = 0;
+    size_t count = text_rank_rows(writer, report->threads, &rows), busy = 0;
     while (busy < count && rows[busy].size >= rows[0].size / IDLE_RATIO)
         busy++;
     size_t shown = MIN(busy, text_row_limit(writer, THREAD_LIMIT));
     struct thread_table table = {
-        .grid = grid_new(writer, 4 + report->event_count + report->metric_count),
+        .grid =
+            figures_new_grid(writer, (const char *[]){"thread", "tid", "note", "CPU time", NULL}),
         .has_cpu_column = !counts_cpu_time(report)};
-    grid_add(&table.grid, "thread");
-    grid_add(&table.grid, "tid");
-    grid_add(&table.grid, "note");
-    grid_add(&table.grid, "CPU time");
-    figures_add_headings(&table.grid);
     for (size_t i = 0; i < shown; i++)
         add_thread(&table, rows[i].item);
     add_folded(&table, rows + shown, busy - shown, "more thread");

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 
+const struct event_label wall_label = {.name = "wall_ns", .unit = "ns"};
 const char *const ending_names[] = {[ENDED_EXIT] = "exit",
                                     [ENDED_SIGNAL] = "signal",
                                     [ENDED_EXEC] = "exec",

@@ -20,6 +20,7 @@ struct writer {
     struct histogram_bin *bins;
 };
 
+extern const struct event_label wall_label;
 extern const char *const ending_names[ENDED_RUNNING + 1];
 extern const char *const source_names[SOURCE_RUSAGE + 1];
 extern const char *const scope_names[SCOPE_KERNEL + 1];

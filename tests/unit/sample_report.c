@@ -83,7 +83,7 @@ static void add_thread(int number, bool is_idle)
         .regions.event_count = report.event_count,
         .next = report.threads};
     for (size_t i = 0; i < report.event_count; i++) {
-        thread->counts[i] = count_of(i, i ? 10000 * option("scale", 1) : cpu_ns);
+        thread->counts[i] = count_of(i, i ? 10000ULL * option("scale", 1) : cpu_ns);
         count_add(&report.counts[i], &thread->counts[i]);
     }
     if (!is_idle)

@@ -1,0 +1,4 @@
+/* The subcommands. Each takes the arguments from its own name on, and returns the exit status. */
+#pragma once
+
+int command_report(int argc, char **argv);
