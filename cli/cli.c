@@ -70,6 +70,12 @@ void *cli_need(void *memory)
     return memory;
 }
 
+void *array_grow(void *array, size_t count, size_t item_size)
+{
+    bool is_full = (count & (count - 1)) == 0;
+    return is_full ? cli_need(reallocarray(array, MAX(2 * count, 1), item_size)) : array;
+}
+
 bool cli_has_colour(int fd)
 {
     return isatty(fd) && !*(getenv("NO_COLOR") ?: "") && strcmp(getenv("TERM") ?: "", "dumb") != 0;

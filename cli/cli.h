@@ -24,6 +24,9 @@ noreturn void cli_help(const char *text);
 void *cli_need(void *memory) __attribute__((returns_nonnull));
 #define CLI_NEW(arena, type, count) ((type *)cli_need(ARENA_NEW(arena, type, count)))
 
+/* Makes room for item number `count` of a malloc'ed array that grows one by one. */
+void *array_grow(void *array, size_t count, size_t item_size);
+
 /* True on a terminal, unless NO_COLOR is set or TERM is "dumb". */
 bool cli_has_colour(int fd);
 

@@ -2,3 +2,5 @@
 #pragma once
 
 int command_report(int argc, char **argv);
+int command_diff(int argc, char **argv);
+int command_top(int argc, char **argv);

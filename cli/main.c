@@ -9,6 +9,8 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"report", "merge reports and convert them to text, JSON, CSV or HTML", command_report},
+    {"diff", "compare two measurements, and fail if one is over a limit", command_diff},
+    {"top", "follow a running program's interval reports", command_top},
 };
 
 static noreturn void help(void)

@@ -9,12 +9,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-void *array_grow(void *array, size_t count, size_t item_size)
-{
-    bool is_full = (count & (count - 1)) == 0;
-    return is_full ? cli_need(reallocarray(array, MAX(2 * count, 1), item_size)) : array;
-}
-
 const char *merge_copy_text(struct merge *merge, const char *text)
 {
     return text ? cli_need(arena_copy_text(&merge->arena, text, strlen(text))) : NULL;

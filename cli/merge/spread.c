@@ -15,21 +15,6 @@ uint64_t spread_size(const struct spread *spread)
     return spread->totals->wall.samples;
 }
 
-struct report_region *tree_counterpart(struct report_tree *tree, struct arena *arena,
-                                       struct report_region **place,
-                                       const struct report_region *region)
-{
-    while (*place && (*place)->depth >= region->depth)
-        *place = (*place)->parent;
-    if (region->depth != (*place ? (*place)->depth + 1 : 0))
-        return NULL; /* an ancestor was missing */
-    struct report_region *found =
-        arena ? cli_need(report_tree_region(tree, arena, *place, region->name))
-              : report_tree_find(tree, *place, region->name);
-    *place = found ?: *place;
-    return found;
-}
-
 void spread_tally(struct spread *sums, struct arena *arena, const struct report *report)
 {
     for (size_t i = 0; i < report->event_count; i++)

@@ -1,7 +1,7 @@
 /* How totals vary from rank to rank, or from run to run. */
 #pragma once
 
-#include "report/writer.h"
+#include "merge/regions.h"
 
 /*
  * In each stats of these regions, a sample is the total of one rank or run. There are no
@@ -41,23 +41,3 @@ double spread_margin_between(const struct stats *a, const struct stats *b);
 
 /* The highest sample over the mean; NAN if that is 0. */
 double spread_imbalance(const struct stats *stats);
-
-/*
- * The region of `tree` that has the path of `region`, which comes from a report_tree_foreach over
- * another tree. `*place` starts as NULL and is kept between the calls. With an arena, a missing
- * region is added; without, it is NULL.
- */
-struct report_region *tree_counterpart(struct report_tree *tree, struct arena *arena,
-                                       struct report_region **place,
-                                       const struct report_region *region);
-
-/* A region's wall time as measure 0, and its events as the measures after it. */
-static inline struct stats *region_measure(const struct report_region *region, size_t measure)
-{
-    return (struct stats *)(measure ? &region->events[measure - 1] : &region->wall);
-}
-
-static inline const struct event_label *measure_label(const struct report *report, size_t measure)
-{
-    return measure ? &report->events[measure - 1] : &wall_label;
-}

@@ -51,9 +51,6 @@ struct merge {
     struct notes notes;
 };
 
-/* Makes room for item number `count` of a malloc'ed array that grows one by one. */
-void *array_grow(void *array, size_t count, size_t item_size);
-
 const char *merge_copy_text(struct merge *merge, const char *text);
 
 /* events.c: where the document's events go. NULL after a mistake. */
