@@ -9,11 +9,21 @@
 typedef void call_tap(uintptr_t *arguments, uintptr_t return_address);
 
 struct hook {
+    /* If set, calls jump straight here and the rest is unused. */
+    void (*replacement)(void);
     uintptr_t target;    /* what to run in the function's place */
     const char *region;  /* must never be freed; NULL for none */
     call_tap *tap;       /* or NULL */
     atomic_bool *called; /* set by the first call that opens the region; or NULL */
     bool is_probe;       /* the markers call it, to measure the thunk */
+};
+
+/* A function whose calls we need to see for our own ends. */
+struct tap {
+    const char *symbol; /* a glob */
+    call_tap *run;
+    const char *loss;          /* what the user loses if it cannot be hooked */
+    void (*replacement)(void); /* runs in the function's place; then `run` is NULL */
 };
 
 struct region_markers {

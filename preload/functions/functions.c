@@ -16,17 +16,31 @@ static call_tap tap_loader;
 #define NO_LONGJMP "a region that a longjmp leaves will end late"
 #define NO_OPENMP "OpenMP constructs that start with it are not measured"
 
-enum { TAPS_WITHOUT_OPENMP = 3 };
-static const struct tap taps[] = {
-    {"_dl_catch_exception", tap_loader, "libraries that are loaded later will not be searched"},
-    {"longjmp", calls_tap_longjmp, NO_LONGJMP},
-    {"__longjmp_chk", calls_tap_longjmp, NO_LONGJMP},
-    {"GOMP_parallel", openmp_tap_gomp, NO_OPENMP},
-    {"GOMP_parallel_[lrs]*", openmp_tap_gomp, NO_OPENMP}, /* all but GOMP_parallel_end */
-    {"__kmpc_fork_call", openmp_tap_kmpc, NO_OPENMP},
-    {"__kmpc_fork_call_if", openmp_tap_kmpc, NO_OPENMP},
+#define TAP(name, function, what)                           \
+    {                                                       \
+        .symbol = (name), .run = (function), .loss = (what) \
+    }
+
+enum { TAPS_LIMIT = 32, PURPOSES_LIMIT = 2 };
+
+static const struct tap basic_taps[] = {
+    TAP("_dl_catch_exception", tap_loader, "libraries that are loaded later will not be searched"),
+    TAP("longjmp", calls_tap_longjmp, NO_LONGJMP),
+    TAP("__longjmp_chk", calls_tap_longjmp, NO_LONGJMP),
+    {0},
 };
 
+static const struct tap openmp_taps[] = {
+    TAP("GOMP_parallel", openmp_tap_gomp, NO_OPENMP),
+    TAP("GOMP_parallel_[lrs]*", openmp_tap_gomp, NO_OPENMP), /* all but GOMP_parallel_end */
+    TAP("__kmpc_fork_call", openmp_tap_kmpc, NO_OPENMP),
+    TAP("__kmpc_fork_call_if", openmp_tap_kmpc, NO_OPENMP),
+    {0},
+};
+
+static struct tap taps[TAPS_LIMIT];
+static const char *purposes[PURPOSES_LIMIT]; /* the names given to functions_want */
+static size_t purpose_count;
 static struct wanted wanted;
 static bool wants_openmp;
 static const char *failure;            /* why nothing at all can be hooked */
@@ -91,15 +105,30 @@ static const char *make_probe(struct arena *arena)
     return probe ? NULL : CODE_IS_FORBIDDEN;
 }
 
+static void add_taps(const struct tap *more)
+{
+    wanted.taps = taps;
+    while (more->symbol && wanted.tap_count < TAPS_LIMIT)
+        taps[wanted.tap_count++] = *more++;
+}
+
+void functions_want(const char *name, const struct tap *more)
+{
+    if (purpose_count < PURPOSES_LIMIT)
+        purposes[purpose_count++] = name;
+    add_taps(more);
+}
+
 function_probe *functions_start(const struct settings *settings, struct arena *arena,
                                 struct region_markers markers)
 {
     wants_openmp = settings->markers & MARKERS_OPENMP;
-    if (!settings->functions && !wants_openmp)
+    if (!settings->functions && !wants_openmp && !purpose_count)
         return NULL;
     parse_patterns(settings->functions, arena);
-    wanted.taps = taps;
-    wanted.tap_count = wants_openmp ? LENGTH_OF(taps) : TAPS_WITHOUT_OPENMP;
+    add_taps(basic_taps);
+    if (wants_openmp)
+        add_taps(openmp_taps);
     failure = tools_load(arena) ?: machine_start(arena) ?: make_probe(arena);
     if (failure)
         return NULL;
@@ -142,6 +171,8 @@ const struct dropped *functions_dropped(struct arena *arena, const struct droppe
 {
     for (const struct dropped *dropped = ledger_dropped(); dropped; dropped = dropped->next)
         rest = prepend(arena, dropped->name, dropped->reason, rest);
+    for (size_t i = 0; i < purpose_count; i++)
+        rest = prepend(arena, purposes[i], failure, rest);
     if (wants_openmp && !openmp_was_used())
         rest = prepend(arena, "openmp",
                        failure ?: "no parallel construct has run through libgomp or libomp", rest);

@@ -4,6 +4,9 @@
 #include "events/plan.h"
 #include "functions/calls.h"
 
+/* Has functions_start hook these too. The list ends with a zeroed entry; `name` is for reports. */
+void functions_want(const char *name, const struct tap *more);
+
 /*
  * Hooks what the settings ask for, now and in every library loaded later. Returns a function that
  * makes one empty hooked call, or NULL if nothing can be hooked. May use malloc.

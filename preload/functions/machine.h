@@ -54,6 +54,9 @@ void machine_move(struct code *code, const struct instruction *instruction);
 void machine_jump(struct code *code, uintptr_t target);
 void machine_short_jump(struct code *code, uintptr_t target);
 
+/* Reaches any address, but only from a function's entry: it may use a scratch register. */
+void machine_far_jump(struct code *code, uintptr_t target);
+
 /* Adds code that enters the thunk with this hook. It works at any address. */
 void machine_stub(struct code *code, const void *hook);
 

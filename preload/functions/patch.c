@@ -245,7 +245,10 @@ const char *patch_apply(const struct patcher *patcher, uintptr_t function, size_
     struct code code = {.address = next_stub(patcher)};
     if (!code.address)
         return "no memory is free within a jump's reach of it";
-    machine_stub(&code, hook);
+    if (hook->replacement)
+        machine_far_jump(&code, (uintptr_t)hook->replacement);
+    else
+        machine_stub(&code, hook);
     hook->target = code_end(&code);
     move_instructions(&patch, &code);
     if (code.failed)

@@ -155,6 +155,7 @@ static const char *hook_target(const struct patcher *patcher, const struct targe
     *hook = (struct hook){.region = target->region,
                           .tap = target->tap ? target->tap->run : NULL,
                           .called = target->pattern ? &target->pattern->called : NULL};
+    hook->replacement = target->tap ? target->tap->replacement : NULL;
     return patch_apply(patcher, target->address, target->size, hook);
 }
 

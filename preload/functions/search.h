@@ -5,13 +5,6 @@
 #include "functions/module.h"
 #include "functions/names.h"
 
-/* A function whose calls we need to see for our own ends. */
-struct tap {
-    const char *symbol; /* a glob */
-    call_tap *run;
-    const char *loss; /* what the user loses if it cannot be hooked */
-};
-
 struct wanted {
     struct pattern *patterns;
     size_t pattern_count;

@@ -3,9 +3,14 @@
 #include "functions/functions.h"
 #include "hooks/markers.h"
 #include "hooks/process.h"
+#include "hooks/replacements.h"
 
 void function_hooks_start(void)
 {
+    if (process.settings.markers & MARKERS_PAPI)
+        functions_want("papi", papi_replacements);
+    if (process.settings.markers & MARKERS_LIKWID)
+        functions_want("likwid", likwid_replacements);
     struct region_markers markers = {marker_function_begin, marker_function_end};
     function_probe *probe = functions_start(&process.settings, &process.arena, markers);
     if (probe)

@@ -153,6 +153,12 @@ void machine_move(struct code *code, const struct instruction *instruction)
         CODE_ADD(code, uint32_t, word);
 }
 
+void machine_far_jump(struct code *code, uintptr_t target)
+{
+    CODE_ADD(code, uint32_t, LDR_LITERAL | 2 << 5 | X17, BR | X17 << 5);
+    CODE_ADD(code, uintptr_t, target);
+}
+
 void machine_stub(struct code *code, const void *hook)
 {
     CODE_ADD(code, uint32_t, LDR_LITERAL | 4 << 5 | X16, LDR_LITERAL | 5 << 5 | X17, BR | X17 << 5,

@@ -182,6 +182,12 @@ void machine_move(struct code *code, const struct instruction *instruction)
         copy(code, instruction, &decoded);
 }
 
+void machine_far_jump(struct code *code, uintptr_t target)
+{
+    CODE_ADD(code, uint8_t, 0xff, 0x25, 2, 0, 0, 0, 0, 0); /* jmp *target(%rip) */
+    CODE_ADD(code, uintptr_t, target);
+}
+
 void machine_stub(struct code *code, const void *hook)
 {
     CODE_ADD(code, uint8_t, 0xff, 0x35, 10, 0, 0, 0); /* push hook(%rip) */
