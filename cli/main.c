@@ -8,9 +8,12 @@ static const struct command {
     const char *name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"run", "run a program and report on it and its children", command_run},
     {"report", "merge reports and convert them to text, JSON, CSV or HTML", command_report},
     {"diff", "compare two measurements, and fail if one is over a limit", command_diff},
     {"top", "follow a running program's interval reports", command_top},
+    {"list", "list the events, sets and presets that work here", command_list},
+    {"doctor", "show what can be counted here, and how to count more", command_doctor},
 };
 
 static noreturn void help(void)

@@ -35,6 +35,7 @@ static void take_event(struct plan *plan, struct machine *machine,
 {
     struct event *event = &plan->events[plan->event_count++];
     *event = candidate->event;
+    event->written_name = candidate->written_name;
     for (size_t core = 0, variant = 0; core < MAX_CORE_TYPES; core++)
         if (candidate->cores >> core & 1)
             event->attr[variant++] = candidate->event.attr[core];

@@ -35,6 +35,7 @@ struct event_label {
 
 struct event {
     struct event_label label;
+    const char *written_name; /* names it in a list, which a label from a name= term does not */
     enum event_kind kind;
     /* One for each variant of its group, else just the first. Sets only what selects the event:
      * size, type, the configs and the exclude bits. Unused for SOURCE_RUSAGE. */

@@ -1,0 +1,139 @@
+#include "run/launch.h"
+
+#include "base/sys.h"
+#include "cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const int ending_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+static const int other_signals[] = {SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH, SIGPIPE, SIGCHLD};
+
+static sigset_t awaited, ending;
+/* What we were started with, which the program must get too. */
+static sigset_t original_mask;
+static sighandler_t original_child_action;
+
+static void block_signals(void)
+{
+    if (sigismember(&awaited, SIGCHLD))
+        return;
+    for (size_t i = 0; i < LENGTH_OF(ending_signals); i++) {
+        struct sigaction action;
+        sigaction(ending_signals[i], NULL, &action);
+        sigaddset(&awaited, ending_signals[i]);
+        if (action.sa_handler != SIG_IGN) /* as it is under nohup */
+            sigaddset(&ending, ending_signals[i]);
+    }
+    for (size_t i = 0; i < LENGTH_OF(other_signals); i++)
+        sigaddset(&awaited, other_signals[i]);
+    sigprocmask(SIG_BLOCK, &awaited, &original_mask);
+    original_child_action = signal(SIGCHLD, SIG_DFL);
+}
+
+static noreturn void become(char *const *command, const char *const *variables, int error_pipe)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that we cannot pass on */
+    for (; *variables; variables += 2)
+        setenv(variables[0], variables[1], true);
+    signal(SIGCHLD, original_child_action);
+    sigprocmask(SIG_SETMASK, &original_mask, NULL);
+    execvp(command[0], command);
+    int error = errno;
+    sys_call(SYS_write, error_pipe, &error, sizeof error);
+    _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
+}
+
+/* A terminal signals its whole process group, except that a hang-up goes to the session leader. */
+static bool reached_only_us(const siginfo_t *info)
+{
+    if (info->si_code == SI_KERNEL)
+        return info->si_signo == SIGALRM || (info->si_signo == SIGHUP && getsid(0) == getpid());
+    return info->si_signo != SIGCHLD && info->si_pid != getpid();
+}
+
+static void await(struct outcome *outcome)
+{
+    while (wait4(outcome->pid, &outcome->wait_status, WNOHANG, &outcome->usage) == 0) {
+        siginfo_t info;
+        if (sigwaitinfo(&awaited, &info) < 0)
+            continue;
+        outcome->interrupted |= sigismember(&ending, info.si_signo);
+        if (reached_only_us(&info))
+            kill(outcome->pid, info.si_signo);
+    }
+    sigset_t pending;
+    sigpending(&pending);
+    sigandset(&pending, &pending, &ending);
+    outcome->interrupted |= !sigisemptyset(&pending);
+}
+
+/* Returns 0 once the program has been executed, else the errno of the step that failed. */
+static int start(struct outcome *outcome, char *const *command, const char *const *variables)
+{
+    int ends[2], error = 0;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+    outcome->pid = fork();
+    if (outcome->pid == 0)
+        become(command, variables, ends[1]);
+    if (outcome->pid < 0)
+        error = errno;
+    close(ends[1]);
+    sys_call(SYS_read, ends[0], &error, sizeof error);
+    close(ends[0]);
+    return error;
+}
+
+bool launch(struct outcome *outcome, char *const *command, const char *const *variables)
+{
+    *outcome = (struct outcome){.wait_status = W_EXITCODE(EXIT_RUN_FAILED, 0)};
+    block_signals();
+    uint64_t start_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    int error = start(outcome, command, variables);
+    if (outcome->pid > 0)
+        await(outcome);
+    outcome->wall_ns = sys_clock_ns(CLOCK_MONOTONIC) - start_ns;
+    bool is_here = error == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0;
+    if (error)
+        cli_error("cannot run %s: %s%s", command[0], strerror(error),
+                  is_here ? "; put ./ before a program in the working folder" : "");
+    return !error;
+}
+
+static uint64_t timeval_ns(struct timeval time)
+{
+    return time.tv_sec * NS_PER_SECOND + time.tv_usec * 1000;
+}
+
+uint64_t outcome_cpu_ns(const struct outcome *outcome)
+{
+    return timeval_ns(outcome->usage.ru_utime) + timeval_ns(outcome->usage.ru_stime);
+}
+
+void outcome_describe_ending(const struct outcome *outcome, struct report_process *process)
+{
+    int status = outcome->wait_status;
+    process->ended = WIFEXITED(status) ? ENDED_EXIT : ENDED_SIGNAL;
+    process->status = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+}
+
+void outcome_exit(const struct outcome *outcome)
+{
+    if (WIFEXITED(outcome->wait_status))
+        exit(WEXITSTATUS(outcome->wait_status));
+    int number = WTERMSIG(outcome->wait_status);
+    prctl(PR_SET_DUMPABLE, 0); /* our core would overwrite the program's */
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    exit(128 + number);
+}

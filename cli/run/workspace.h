@@ -1,0 +1,16 @@
+/* What a measured program needs from us: the library, and a private folder for its reports. */
+#pragma once
+
+#include "base/arena.h"
+
+struct workspace {
+    const char *library; /* its path */
+    const char *preload; /* LD_PRELOAD with the library added */
+    const char *folder;
+};
+
+/* Exits with a message if the library is missing or the folder cannot be made. */
+void workspace_open(struct workspace *workspace, struct arena *arena);
+
+/* Removes the folder, which also happens at exit. */
+void workspace_close(void);
