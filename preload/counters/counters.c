@@ -79,6 +79,14 @@ void counters_close(struct counters *counters)
     perf_close_all(counters->descriptors, channels.descriptor_count);
 }
 
+void counters_enable(struct counters *counters)
+{
+    /* Backwards, so that each group's members are ready when their leader starts. */
+    for (size_t i = channels.descriptor_count; i--;)
+        sys_call(SYS_ioctl, descriptor_checked(&counters->descriptors[i]), PERF_EVENT_IOC_ENABLE,
+                 0);
+}
+
 uint64_t counters_cpu_ns(const struct counters *counters)
 {
     uint64_t now = accounting_cpu_ns(counters->tid);

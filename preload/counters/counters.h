@@ -22,6 +22,9 @@ struct counters {
 void counters_open(struct counters *counters, struct descriptor *descriptors, bool is_new);
 void counters_close(struct counters *counters);
 
+/* Starts them again after the host has stopped them. */
+void counters_enable(struct counters *counters);
+
 /* The thread's CPU time since then, by the kernel's accounting. */
 uint64_t counters_cpu_ns(const struct counters *counters);
 

@@ -27,7 +27,7 @@ static void read_groups(struct totals *totals, struct counters *counters)
     }
 }
 
-/* prctl(PR_TASK_PERF_EVENTS_DISABLE) stops our events with the host's own, and says nothing. */
+/* A raw PR_TASK_PERF_EVENTS_DISABLE, which no hook sees, stops our events and says nothing. */
 static bool read_perf_unless_stopped(struct totals *totals, struct counters *counters)
 {
     if (!counters->software_is_open ||
