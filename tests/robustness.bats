@@ -47,7 +47,10 @@ sanitized() {
 
 @test "the same under ThreadSanitizer" {
     sanitized thread
-    stress 3 TSAN_OPTIONS=use_sigaltstack=0 setarch -R env LD_PRELOAD="$SANITIZED" ./stress
+    stress 4 TSAN_OPTIONS="use_sigaltstack=0 atexit_sleep_ms=0 suppressions=$ROOT/tests/thread_sanitizer.supp" \
+        setarch -R env LD_PRELOAD="$SANITIZED" ./stress
+    # Nor may the ordinary library make it accuse a host.
+    stress 6 TSAN_OPTIONS=atexit_sleep_ms=0 setarch -R env LD_PRELOAD="$LIB" ./stress
 }
 
 # fail_each_call ERRNO [NAME=VALUE...]

@@ -35,7 +35,11 @@ void *sys_map(size_t size)
 
 void sys_unmap(void *memory, size_t size)
 {
+#ifdef __SANITIZE_THREAD__ /* which must learn that the memory's history ends here */
+    munmap(memory, size);
+#else
     sys_call(SYS_munmap, memory, size);
+#endif
 }
 
 long sys_read_file(const char *path, char *buffer, size_t size)

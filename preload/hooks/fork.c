@@ -13,7 +13,6 @@
 #include "threads/threads.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -29,8 +28,7 @@ static _Thread_local struct {
 /* Signals wait until the child is ready: one sent to it at once still gets its report. */
 static void before_fork(void)
 {
-    uint64_t all = ~0ULL;
-    sys_call(SYS_rt_sigprocmask, SIG_BLOCK, &all, &forking.signal_mask, sizeof all);
+    forking.signal_mask = sys_block_signals();
     forking.is_measured = reporting_is_on();
     if (!forking.is_measured)
         return;
@@ -39,16 +37,11 @@ static void before_fork(void)
     threads_own_work_end(began);
 }
 
-static void unblock_signals(void)
-{
-    sys_call(SYS_rt_sigprocmask, SIG_SETMASK, &forking.signal_mask, NULL, sizeof(uint64_t));
-}
-
 static void in_parent(void)
 {
     if (forking.is_daemon)
         reporting_exit(0);
-    unblock_signals();
+    sys_restore_signals(forking.signal_mask);
 }
 
 /* Only what is safe in a signal handler. */
@@ -62,7 +55,7 @@ static void restart_child(void)
         reporting_restart_in_child();
         threads_restart_in_child(marker_begin);
     }
-    unblock_signals();
+    sys_restore_signals(forking.signal_mask);
 }
 
 static void in_child(void)
@@ -91,7 +84,7 @@ EXPORT pid_t _Fork(void)
     if (child == 0)
         restart_child();
     else
-        unblock_signals();
+        sys_restore_signals(forking.signal_mask);
     return child;
 }
 

@@ -1,7 +1,7 @@
 #include "hooks/reporting.h"
 
 #include "base/lock.h"
-#include "base/stack.h"
+#include "base/own_stack.h"
 #include "base/sys.h"
 #include "base/warnings.h"
 #include "functions/functions.h"
@@ -10,9 +10,6 @@
 #include "threads/threads.h"
 
 #include <sys/utsname.h>
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
-#endif
 
 static const struct run *own_run;
 static const char *const *own_command;
@@ -21,13 +18,11 @@ static size_t warnings_at_start;
 static struct {
     atomic_int pid;
     atomic_bool is_dying;
-    struct lock lock; /* guards the rest, the stack and the output */
+    struct lock lock; /* guards the rest, our own stack and the output */
     bool has_ended;
     unsigned execs_under_way;
     uint64_t start_ns, sequence;
 } state;
-
-static _Alignas(16) char stack[64 << 10];
 
 static void assemble_and_deliver(void *ending)
 {
@@ -67,7 +62,7 @@ static bool report_as(enum ending ended, int status)
         state.has_ended = ended == ENDED_EXIT || ended == ENDED_SIGNAL;
         state.execs_under_way += ended == ENDED_EXEC;
         struct report_process ending = {.ended = ended, .status = status};
-        stack_call(&ending, assemble_and_deliver, stack + sizeof stack);
+        own_stack_call(assemble_and_deliver, &ending);
     }
     lock_release(&state.lock);
     threads_own_work_end(began);
@@ -105,9 +100,6 @@ bool reporting_is_on(void)
 void reporting_restart_in_child(void)
 {
     memset(&state, 0, sizeof state);
-#ifdef __SANITIZE_ADDRESS__ /* another thread may have had frames on it */
-    __asan_unpoison_memory_region(stack, sizeof stack);
-#endif
     warnings_truncate(warnings_at_start);
     output_restart_in_child();
     turn_on();

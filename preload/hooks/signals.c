@@ -45,6 +45,8 @@ static struct lock lock;
 static struct sigaction host_actions[CLASSIC_SIGNALS];
 static handler *_Atomic relayed[CLASSIC_SIGNALS];
 static void *spare_stack;
+/* Another library's `signal` may be built on `sigaction`, and so come back to us. */
+static _Thread_local bool is_changing;
 
 static void stand_in(int number);
 
@@ -173,10 +175,10 @@ void signals_restart_in_child(void)
 /* These two bracket a change that the host makes. False where there is nothing for us to do. */
 static bool change_begin(int number)
 {
-    bool is_watched = is_fatal(number) && reporting_is_on();
-    if (is_watched)
-        lock_acquire(&lock);
-    return is_watched;
+    if (!is_fatal(number) || is_changing || !reporting_is_on())
+        return false;
+    lock_acquire(&lock);
+    return is_changing = true;
 }
 
 static void change_end(int number, bool is_watched)
@@ -184,6 +186,7 @@ static void change_end(int number, bool is_watched)
     if (!is_watched)
         return;
     stand_in(number);
+    is_changing = false;
     lock_release(&lock);
 }
 

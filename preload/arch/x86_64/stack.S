@@ -1,4 +1,4 @@
-/* See base/stack.h. */
+/* Calls a function on another stack: see base/own_stack.c. */
 #include <cet.h>
 
     .text

@@ -20,7 +20,7 @@ static void *allocate(void *unused)
 /* A little of everything. */
 static void ordinary(void)
 {
-    errno = EDOM;
+    CHECK(signal(SIGINT, SIG_DFL) != SIG_ERR);
     pthread_join(start_thread(allocate, NULL), NULL);
     fault_in("main", 10);
     CHECK(execl("/no/such/program", "", NULL) < 0 && errno == ENOENT);
