@@ -29,8 +29,8 @@ ordinary_report() {
 }
 
 @test "hosts built with sanitizers" {
-    for build in gcc:address,undefined gcc:thread clang:address clang:thread; do
-        "${build%:*}" -fsanitize="${build#*:}" -D_GNU_SOURCE -I"$ROOT/preload/include" \
+    for variant in gcc:address,undefined gcc:thread clang:address clang:thread; do
+        "${variant%:*}" -fsanitize="${variant#*:}" -D_GNU_SOURCE -I"$ROOT/preload/include" \
             "$SOURCES/runtimes.c" -linih -lpfm -o host
         run -0 setarch -R env LD_PRELOAD="$LIB" PMC_OUTPUT=report.json ./host ordinary
         [[ $output == "done" ]]

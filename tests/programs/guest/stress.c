@@ -42,9 +42,12 @@ static void end_by(const struct ending *ending)
 
 static void mark_in_handler(int number)
 {
-    (void)number;
+    int outer_errno = errno;
+    errno = number;
     pmc_begin("handler");
     pmc_end("handler");
+    CHECK_EQUAL(errno, number);
+    errno = outer_errno;
 }
 
 static void *brief(void *unused)
