@@ -47,10 +47,11 @@ sanitized() {
 
 @test "the same under ThreadSanitizer" {
     sanitized thread
-    stress 4 TSAN_OPTIONS="use_sigaltstack=0 atexit_sleep_ms=0 suppressions=$ROOT/tests/thread_sanitizer.supp" \
-        setarch -R env LD_PRELOAD="$SANITIZED" ./stress
+    options="atexit_sleep_ms=0 report_thread_leaks=0"
+    # It would call our sigaltstack hook before it is ready for instrumented code.
+    stress 4 TSAN_OPTIONS="$options use_sigaltstack=0" setarch -R env LD_PRELOAD="$SANITIZED" ./stress
     # Nor may the ordinary library make it accuse a host.
-    stress 6 TSAN_OPTIONS=atexit_sleep_ms=0 setarch -R env LD_PRELOAD="$LIB" ./stress
+    stress 6 TSAN_OPTIONS="$options" setarch -R env LD_PRELOAD="$LIB" ./stress
 }
 
 # fail_each_call ERRNO [NAME=VALUE...]

@@ -20,4 +20,19 @@
 #define LIST_APPEND(first, last, item) \
     (*((last) ? &(last)->next : &(first)) = (item), (last) = (item))
 
+/* Reads that race on purpose and are validated afterwards, which ThreadSanitizer cannot know. */
+#ifdef __SANITIZE_THREAD__
+void AnnotateIgnoreReadsBegin(const char *file, int line);
+void AnnotateIgnoreReadsEnd(const char *file, int line);
+#define RACING(expression)                            \
+    ({                                                \
+        AnnotateIgnoreReadsBegin(__FILE__, __LINE__); \
+        __auto_type result_ = expression;             \
+        AnnotateIgnoreReadsEnd(__FILE__, __LINE__);   \
+        result_;                                      \
+    })
+#else
+#define RACING(expression) (expression)
+#endif
+
 #define NS_PER_SECOND 1000000000ULL

@@ -58,7 +58,8 @@ static struct report_thread *steady_row(struct snapshot *snapshot, struct thread
         unsigned before = thread->sequence;
         if (before & 1 && keep_waiting(snapshot, thread))
             continue;
-        struct report_thread *row = row_of_thread(&snapshot->maker, snapshot->arena, thread);
+        struct report_thread *row =
+            RACING(row_of_thread(&snapshot->maker, snapshot->arena, thread));
         cpu_order_loads();
         if (thread->sequence == before || !keep_waiting(snapshot, thread))
             return row;
