@@ -35,6 +35,7 @@ $(BUILD)/obj/%.o: % Makefile
 	$(COMPILE) -c $< -o $@
 
 $(BUILD)/obj/preload/events/builtin.c.o: $(wildcard config/*.ini)
+$(BUILD)/obj/cli/html/page.c.o: $(wildcard cli/html/*.html cli/html/*.css cli/html/*.js)
 
 # -z now: a lazy binding would run the dynamic linker inside a marker or a signal handler.
 $(LIBRARY): $(HOOK_OBJECTS) $(CORE_OBJECTS)

@@ -2,6 +2,7 @@
 
 #include "report/writer.h"
 
+#include <fnmatch.h>
 #include <signal.h>
 
 bool image_is_same(const struct image *a, const struct image *b)
@@ -18,6 +19,12 @@ uint64_t image_hash(const struct image *image)
     const struct report_process *process = &image->process;
     uint64_t hash = hash_text(hash_text(0, image->run), process->host);
     return hash_word(hash_word(hash_word(hash, process->pid), process->rank), process->start_ns);
+}
+
+bool process_is_launcher(const struct report_process *process)
+{
+    return fnmatch("@(mpiexec|mpirun|orterun|prterun|orted|prted|hydra_*_proxy|srun)?(.*)",
+                   program_name(process), FNM_EXTMATCH) == 0;
 }
 
 bool process_crashed(const struct report_process *process)

@@ -1,7 +1,6 @@
 /* Notes where each report is and whose it is, and loads one when its turn comes. */
 #include "cli.h"
 #include "merge/state.h"
-#include "report/writer.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -22,13 +21,6 @@ struct merge *merge_new(void)
 size_t merge_image_count(const struct merge *merge)
 {
     return merge->entries_by_image.count;
-}
-
-/* Inside a Slurm job even the launcher has a rank variable. */
-static bool is_launcher(const struct report_process *process)
-{
-    return fnmatch("@(mpiexec|mpirun|orterun|prterun|orted|prted|hydra_*_proxy|srun)?(.*)",
-                   program_name(process), FNM_EXTMATCH) == 0;
 }
 
 static struct entry *add_entry(struct merge *merge, const struct image *image)
@@ -62,9 +54,10 @@ static bool refuse_twice(const char *merged_path, const char *other_path)
 
 static bool add_record(struct merge *merge, const char *run, struct record *record)
 {
-    if (record->process.rank >= 0 && is_launcher(&record->process))
+    /* Inside a Slurm job even the launcher has a rank variable. */
+    if (record->process.rank >= 0 && process_is_launcher(&record->process))
         record->process.rank = -1;
-    struct entry *entry = entry_of(merge, &(struct image){run, record->process, NULL});
+    struct entry *entry = entry_of(merge, &(struct image){.run = run, .process = record->process});
     if (entry->listed_in)
         return refuse_twice(entry->listed_in, record->document.path);
     struct record *best = entry->record;
@@ -100,7 +93,7 @@ static bool add_listed_image(struct merge *merge, struct cursor *cursor, const c
 static bool add_merged_record(struct merge *merge, struct cursor *cursor, const char *run,
                               struct record *record)
 {
-    struct entry *entry = add_entry(merge, &(struct image){run, record->process, NULL});
+    struct entry *entry = add_entry(merge, &(struct image){.run = run, .process = record->process});
     entry->record = record;
     entry->image.process.rank = -1;
     entry->record_count = entry->run_count = 1;

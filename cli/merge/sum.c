@@ -143,7 +143,7 @@ static bool add_rank(struct sum *sum, struct entry *const *entries, size_t count
     for (size_t i = 0; i < count && is_added; i++) {
         struct arena arena = {0};
         struct merged loaded;
-        if (entries[i]->record)
+        if (entries[i]->record && !entries[i]->image.is_left_out)
             is_added = record_load(sum->merge, entries[i]->record, &arena, &loaded) &&
                        add_loaded(sum, entries[i], &loaded, job, &rank);
         arena_release(&arena);
@@ -175,7 +175,6 @@ static void check_job(struct sum *sum, const struct image *leader, size_t rank_c
     if (rank_count > 1 && rank_count <= (size_t)last_rank)
         merge_warn(sum->merge, "only %zu of the ranks 0 to %d have a report", rank_count,
                    last_rank);
-    process_take_worse_ending(&sum->merged->report.process, &leader->process);
 }
 
 static bool add_job(struct sum *sum, struct entry *const *entries, size_t count)
@@ -194,6 +193,8 @@ static bool add_job(struct sum *sum, struct entry *const *entries, size_t count)
     tally_finish(&job, sum, &sum->merged->repeats, entries, count);
     const struct image *leader = jobs_leader(entries, count);
     if (leader)
+        process_take_worse_ending(&sum->merged->report.process, &leader->process);
+    if (leader && (rank_count || !leader->is_left_out))
         check_job(sum, leader, rank_count, entries[count - 1]->image.process.rank);
     return is_added;
 }
@@ -218,17 +219,23 @@ static void survey(struct sum *sum)
     int lowest_rank = INT32_MAX, highest_rank = -1;
     for (size_t i = 0; i < sum->merge->entry_count; i++) {
         struct entry *entry = sum->merge->entries[i];
-        const struct report_process *process = &entry->image.process;
         if (entry->run_count)
             continue;
         *link = &entry->image;
         link = &entry->image.next;
-        sum->has_many_programs |=
-            strcmp(program_name(process), program_name(&sum->merged->images->process)) != 0;
-        lowest_rank = MIN(lowest_rank, process->rank);
-        highest_rank = MAX(highest_rank, process->rank);
+        lowest_rank = MIN(lowest_rank, entry->image.process.rank);
+        highest_rank = MAX(highest_rank, entry->image.process.rank);
     }
     sum->keeps_ranks_apart = lowest_rank < highest_rank && highest_rank < RANKS_KEPT_APART;
+    const char *program = NULL;
+    for (struct image *image = sum->merged->images; image; image = image->next) {
+        image->is_left_out =
+            highest_rank >= 0 && process_is_launcher(&image->process) && image->process.rank < 0;
+        if (image->is_left_out)
+            continue;
+        program = program ?: program_name(&image->process);
+        sum->has_many_programs |= strcmp(program, program_name(&image->process)) != 0;
+    }
 }
 
 /* The first job's leader lends its name; the figures and the ending are those of all. */
@@ -298,6 +305,10 @@ struct merged *merge_finish(struct merge *merge)
     if (!add_jobs(&sum))
         return NULL;
     merged->run_count = spread_size(&merged->repeats);
+    if (!sum.leader || !merged->run_count) {
+        cli_error("the reports hold no run");
+        return NULL;
+    }
     merged->report.threads = sum.threads.first;
     merged->programs = sum.programs.first;
     describe_process(&sum);

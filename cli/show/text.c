@@ -16,12 +16,17 @@ const char *merged_summary(struct writer *writer, const struct merged *merged)
     if (!merged_has_many(merged))
         return text_identity(writer, process);
     size_t runs = merged->run_count, processes = 0;
+    const char *launchers = "";
     for (const struct image *image = merged->images; image; image = image->next)
-        processes += image->process.ended != ENDED_EXEC;
+        if (image->is_left_out)
+            launchers = " without the launchers";
+        else
+            processes += image->process.ended != ENDED_EXEC;
     const char *text = runs > 1 ? arena_format(arena, "mean of %zu runs, ", runs) : "";
     if (merged_has_ranks(merged))
-        text = arena_format(arena, "%s%s, ", text,
-                            figure_plural(writer, spread_size(&merged->ranks) / runs, "rank"));
+        text = arena_format(arena, "%s%s%s, ", text,
+                            figure_plural(writer, spread_size(&merged->ranks) / runs, "rank"),
+                            launchers);
     if (processes > MAX(runs, spread_size(&merged->ranks)))
         text = arena_format(arena, "%s%s, ", text,
                             figure_plural(writer, (processes + runs / 2) / runs, "process"));

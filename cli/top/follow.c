@@ -79,8 +79,8 @@ static bool take_report(void *context, const struct document *document)
     parse_identity(&cursor, document, &report);
     if (!document_check(document, &cursor))
         return false;
-    struct followed *followed =
-        followed_for(follower, &arena, &(struct image){report.run, report.process, NULL});
+    struct followed *followed = followed_for(
+        follower, &arena, &(struct image){.run = report.run, .process = report.process});
     if (followed->latest.text && report.sequence <= followed->sequence)
         return true;
     free((char *)followed->previous.text);

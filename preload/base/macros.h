@@ -35,4 +35,10 @@ void AnnotateIgnoreReadsEnd(const char *file, int line);
 #define RACING(expression) (expression)
 #endif
 
+/* Defines the string `name` from files, given as .incbin directives. */
+#define EMBED(name, files)                                                                      \
+    __asm__(".pushsection .rodata." #name ",\"a\"\n.globl " #name "\n.hidden " #name "\n" #name \
+            ":\n" files ".byte 0\n.popsection");                                                \
+    extern const char name[] __attribute__((visibility("hidden")))
+
 #define NS_PER_SECOND 1000000000ULL

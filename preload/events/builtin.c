@@ -5,10 +5,6 @@
 #include <fnmatch.h>
 
 #define INCLUDE(file) ".incbin \"config/" file "\"\n"
-#define EMBED(name, files)                                                                      \
-    __asm__(".pushsection .rodata." #name ",\"a\"\n.globl " #name "\n.hidden " #name "\n" #name \
-            ":\n" files ".byte 0\n.popsection");                                                \
-    extern const char name[] __attribute__((visibility("hidden")))
 
 EMBED(automatic_metrics_text, INCLUDE("automatic.ini"));
 EMBED(definitions_text, INCLUDE("common.ini") INCLUDE("automatic.ini") INCLUDE("papi.ini")

@@ -6,30 +6,35 @@ enum { GAP = 2 };
 
 struct grid_row {
     struct grid_row *next;
+    bool is_heading;
     struct cell {
         const char *text, *colour;
     } cells[];
 };
+
+static struct grid_row *new_row(const struct grid *grid)
+{
+    return writer_alloc(grid->writer,
+                        sizeof(struct grid_row) + grid->column_count * sizeof(struct cell));
+}
 
 struct grid grid_new(struct writer *writer, const char *const *headings, size_t more_columns)
 {
     size_t count = 0;
     while (headings && headings[count])
         count++;
-    struct grid grid = {.writer = writer,
-                        .column_count = count + more_columns,
-                        .left_aligned = 1,
-                        .has_heading = headings};
+    struct grid grid = {.writer = writer, .column_count = count + more_columns, .left_aligned = 1};
     for (size_t i = 0; i < count; i++)
         grid_add(&grid, headings[i]);
+    if (grid.first)
+        grid.first->is_heading = true;
     return grid;
 }
 
 void grid_add(struct grid *grid, const char *text)
 {
     if (!grid->last || grid->filled == grid->column_count) {
-        struct grid_row *row =
-            writer_alloc(grid->writer, sizeof *row + grid->column_count * sizeof(struct cell));
+        struct grid_row *row = new_row(grid);
         if (!row)
             return;
         *(grid->last ? &grid->last->next : &grid->first) = row;
@@ -50,14 +55,50 @@ static size_t column_width(const struct grid *grid, size_t column)
 {
     size_t heading = 0, body = 0;
     for (const struct grid_row *row = grid->first; row; row = row->next) {
+        size_t *widest = row->is_heading ? &heading : &body;
         size_t width = terminal_width(row->cells[column].text ?: "");
-        if (row == grid->first && grid->has_heading)
-            heading = width;
-        else
-            body = MAX(body, width);
+        *widest = MAX(*widest, width);
     }
     size_t limit = grid->writer->unabridged ? SIZE_MAX : GRID_CELL_WIDTH;
     return body || column == 0 ? MIN(MAX(heading, body), limit) : 0;
+}
+
+/* Returns the width of all columns together. */
+static size_t measure_columns(const struct grid *grid, size_t *widths)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < grid->column_count; i++) {
+        widths[i] = column_width(grid, i);
+        total += widths[i] ? GAP + widths[i] : 0;
+    }
+    return total;
+}
+
+/* The length of the first line if the name is broken near its middle; 0 if it has no joint. */
+static size_t best_break(const char *name)
+{
+    size_t length = strlen(name), best = 0;
+    for (size_t at = 2; at + 2 < length; at++)
+        if (strchr("-_:.", name[at - 1]) && MAX(at, length - at) < MAX(best, length - best))
+            best = at;
+    return best;
+}
+
+/* Events' names are mostly wider than their figures. */
+static void break_headings(struct grid *grid)
+{
+    struct grid_row *upper = new_row(grid), *lower = grid->first;
+    for (size_t i = 0; upper && i < grid->column_count; i++) {
+        const char *name = lower->cells[i].text ?: "";
+        size_t length = best_break(name);
+        if (!length)
+            continue;
+        upper->cells[i].text = arena_copy_text(grid->writer->scratch, name, length);
+        lower->cells[i].text = name + length;
+        upper->is_heading = true;
+        upper->next = lower;
+        grid->first = upper;
+    }
 }
 
 /* `pending` is padding not written yet, so that no line ends in spaces. Returns the new amount. */
@@ -84,7 +125,7 @@ static void put_block(const struct grid *grid, const size_t *widths, size_t from
         size_t pending = 0;
         for (size_t i = 0; i < to; i = i ? i + 1 : from) {
             struct cell cell = row->cells[i];
-            if (row == grid->first && grid->has_heading && grid->writer->colour)
+            if (row->is_heading && grid->writer->colour)
                 cell.colour = "1";
             bool left = i < 64 && grid->left_aligned >> i & 1;
             if (widths[i])
@@ -94,15 +135,17 @@ static void put_block(const struct grid *grid, const size_t *widths, size_t from
     }
 }
 
-void grid_write(const struct grid *grid)
+void grid_write(struct grid *grid)
 {
     size_t *widths = writer_alloc(grid->writer, grid->column_count * sizeof *widths);
-    if (!widths)
+    if (!widths || !grid->first)
         return;
-    for (size_t i = 0; i < grid->column_count; i++)
-        widths[i] = column_width(grid, i);
     size_t limit = grid->writer->width ?: GRID_WIDTH, from = 1, used = 0;
-    for (size_t i = 1; i < grid->column_count && grid->has_heading; i++) {
+    if (measure_columns(grid, widths) > limit && grid->first->is_heading) {
+        break_headings(grid);
+        measure_columns(grid, widths);
+    }
+    for (size_t i = 1; i < grid->column_count && grid->first->is_heading; i++) {
         if (!widths[i])
             continue;
         if (used && GAP + widths[0] + used + GAP + widths[i] > limit) {

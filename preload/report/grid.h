@@ -10,7 +10,6 @@ struct grid {
     size_t column_count;
     uint64_t left_aligned; /* a bit for each of the first columns; at first, only column 0 */
     /* The rest is private. */
-    bool has_heading;
     struct grid_row *first, *last;
     size_t filled; /* cells in the last row */
 };
@@ -25,10 +24,11 @@ void grid_add(struct grid *grid, const char *text);
 void grid_paint(struct grid *grid, const char *code);
 
 /*
- * Writes a blank line and the rows. A column with nothing under its heading is left out. Columns
- * that do not fit continue in another block below, which repeats the first one.
+ * Writes a blank line and the rows. A column with nothing under its heading is left out. If they
+ * do not fit, headings take two lines, and then columns continue in another block below, which
+ * repeats the first one.
  */
-void grid_write(const struct grid *grid);
+void grid_write(struct grid *grid);
 
 /* Something to be put in order of size. */
 struct ranked {

@@ -1,5 +1,0 @@
-#include "show/formats.h"
-void show_html(struct writer *writer, const struct merged *merged)
-{
-    show_json(writer, merged);
-}
