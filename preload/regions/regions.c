@@ -121,6 +121,14 @@ static struct region *add_child(struct regions *regions, struct name *name)
     return regions->newest = region;
 }
 
+/* The region itself or its nearest ancestor with that name, or NULL. */
+static struct region *nearest_named(struct region *region, const struct name *name)
+{
+    while (region->name != name && region->parent)
+        region = region->parent;
+    return region->name == name ? region : NULL;
+}
+
 /*
  * Regions that keep overlapping (begin B, end A, begin A, end B...) would make the path A/B/A/B...
  * longer with every call. Past a small allowance, a name goes back to its place in the path.
@@ -131,8 +139,7 @@ static struct region *find_or_add_child(struct regions *regions, struct name *na
     if (region)
         return region;
     struct region *parent = regions->top->region;
-    for (region = name->regions ? parent : NULL; region && region->name != name;)
-        region = region->parent;
+    region = name->regions ? nearest_named(parent, name) : NULL;
     if (region && (parent->depth >= REPEATING_DEPTH_LIMIT ||
                    regions->repeating_paths >= REPEATING_PATHS_LIMIT))
         return region;
@@ -224,17 +231,10 @@ void regions_end(struct regions *regions, const char *text)
     }
 }
 
-static bool is_within(const struct region *region, const struct name *name)
-{
-    while (region && region->name != name)
-        region = region->parent;
-    return region != NULL;
-}
-
 void regions_reset(struct regions *regions, const char *text)
 {
     const struct name *name = text ? names_find(&regions->names, text) : regions->root->name;
     for (struct region *region = regions->root->next; name && region; region = region->next)
-        if (is_within(region, name))
+        if (nearest_named(region, name))
             region_clear(region);
 }

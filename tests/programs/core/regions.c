@@ -187,7 +187,8 @@ static volatile sig_atomic_t signals_handled;
 static void mark_in_handler(int signal)
 {
     (void)signal;
-    faulting("handler", 0);
+    pmc_begin("handler");
+    pmc_end("handler");
     signals_handled++;
 }
 
