@@ -15,6 +15,10 @@
 
 enum { FIRST_CAPACITY = 8, GROWTH = 32, SITE_SEARCH_LIMIT = 128 };
 
+/* The linker's bounds of this library's code. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __etext[] __attribute__((visibility("hidden")));
+
 struct call {
     uintptr_t stack;
     const char *region;
@@ -26,6 +30,7 @@ static __thread struct {
      * markers use functions that may be hooked themselves. */
     uintptr_t busy;
     size_t depth, capacity;
+    /* The first is a sentinel, so that a call runs the same instructions at any depth. */
     struct call *calls;
     /* libc still calls functions after a thread's destructors, when no memory could be freed. */
     struct call first[FIRST_CAPACITY];
@@ -59,7 +64,7 @@ static void end_thread(void *unused)
 {
     (void)unused;
     set_busy(UINTPTR_MAX);
-    end_calls_from(0);
+    end_calls_from(1);
     use_memory(self.first, FIRST_CAPACITY);
     set_busy(0);
 }
@@ -68,6 +73,7 @@ static NOINLINE bool grow(void)
 {
     if (!self.calls) {
         use_memory(self.first, FIRST_CAPACITY);
+        self.calls[self.depth++].stack = UINTPTR_MAX;
         return true;
     }
     bool began = threads_own_work_begin();
@@ -88,7 +94,7 @@ static NOINLINE bool grow(void)
  */
 static size_t chain_start(size_t from, uintptr_t stack)
 {
-    while (from > 0 && self.calls[from - 1].stack == stack)
+    while (self.calls[from - 1].stack == stack)
         from--;
     return from;
 }
@@ -97,9 +103,9 @@ static size_t chain_start(size_t from, uintptr_t stack)
 static void end_replaced_calls(uintptr_t stack)
 {
     size_t index = self.depth;
-    while (index > 0 && self.calls[index - 1].stack < stack)
+    while (self.calls[index - 1].stack < stack)
         index--;
-    if (UNLIKELY(index > 0 && self.calls[index - 1].stack == stack))
+    if (UNLIKELY(self.calls[index - 1].stack == stack))
         end_calls_from(chain_start(index, stack));
 }
 
@@ -133,15 +139,12 @@ static const void *site_for(uintptr_t return_address)
     return NULL;
 }
 
-static bool begin_call(const struct hook *hook, uintptr_t stack)
+static void begin_call(const struct hook *hook, uintptr_t stack)
 {
-    if (UNLIKELY(self.depth == self.capacity) && !grow())
-        return false;
     if (UNLIKELY(hook->called && !*hook->called))
         *hook->called = true;
     self.calls[self.depth++] = (struct call){stack, hook->region};
     markers.begin(hook->region);
-    return true;
 }
 
 /*
@@ -153,8 +156,47 @@ static void begin_tail_call(const struct hook *hook, uintptr_t stack)
     size_t depth = self.depth, index = chain_start(depth, stack);
     while (index < depth && self.calls[index].region != hook->region)
         index++;
-    if (begin_call(hook, stack) && index < depth)
+    begin_call(hook, stack);
+    if (index < depth)
         end_calls_from(depth);
+}
+
+/* Returns the site to call it from, if it needs one. */
+static const void *open_call(const struct hook *hook, uintptr_t return_address, uintptr_t stack)
+{
+    if (is_site(return_address)) {
+        begin_tail_call(hook, stack);
+        return NULL;
+    }
+    end_replaced_calls(stack);
+    const void *site = site_for(return_address);
+    if (LIKELY(site))
+        begin_call(hook, stack);
+    return site;
+}
+
+static bool is_own_code(uintptr_t address)
+{
+    return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext && !is_site(address);
+}
+
+static NOINLINE void warn_of_interruption(void)
+{
+    static atomic_bool warned;
+    if (!atomic_exchange(&warned, true))
+        warning_add("a signal handler called a hooked function while its thread was entering or "
+                    "leaving one: such calls were left out");
+}
+
+static bool is_measured(const struct hook *hook, uintptr_t return_address)
+{
+    /* Without a branch, so that the probe runs the same instructions as any call. */
+    if (UNLIKELY((self.busy != 0) > hook->is_probe)) {
+        if (hook->region && !is_own_code(return_address))
+            warn_of_interruption();
+        return false;
+    }
+    return hook->region && !(hook->is_utility && is_own_code(return_address));
 }
 
 struct route calls_enter(const struct hook *hook, uintptr_t *arguments, uintptr_t return_address,
@@ -163,18 +205,12 @@ struct route calls_enter(const struct hook *hook, uintptr_t *arguments, uintptr_
     struct route route = {hook->target, NULL};
     if (UNLIKELY(hook->tap))
         hook->tap(arguments, return_address);
-    uintptr_t was_busy = self.busy;
-    /* Without a branch, so that the probe runs the same instructions as any call. */
-    if (UNLIKELY((was_busy != 0) > hook->is_probe || !hook->region))
+    if (UNLIKELY(!is_measured(hook, return_address)))
         return route;
+    uintptr_t was_busy = self.busy;
     set_busy(stack);
-    if (is_site(return_address)) {
-        begin_tail_call(hook, stack);
-    } else {
-        end_replaced_calls(stack);
-        const void *site = site_for(return_address);
-        route.site = site && begin_call(hook, stack) ? site : NULL;
-    }
+    if (LIKELY(self.depth < self.capacity) || grow())
+        route.site = open_call(hook, return_address, stack);
     set_busy(was_busy);
     return route;
 }
@@ -196,7 +232,7 @@ void calls_leave(uintptr_t stack)
 int calls_unwind(int version, int actions)
 {
     (void)version;
-    if (actions & _UA_CLEANUP_PHASE && self.depth > 0)
+    if (actions & _UA_CLEANUP_PHASE && self.depth > 1)
         calls_leave(self.calls[self.depth - 1].stack);
     return _URC_CONTINUE_UNWIND;
 }

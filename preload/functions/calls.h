@@ -15,6 +15,7 @@ struct hook {
     const char *region;  /* must never be freed; NULL for none */
     call_tap *tap;       /* or NULL */
     atomic_bool *called; /* set by the first call that opens the region; or NULL */
+    bool is_utility;     /* this library calls it for its own needs, never on the host's behalf */
     bool is_probe;       /* the markers call it, to measure the thunk */
 };
 

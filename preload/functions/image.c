@@ -9,21 +9,28 @@
 #define FOR_EACH_SECTION(section, image) \
     for (Elf_Scn *section = NULL; (section = libelf.elf_nextscn((image)->elf, section));)
 
-/* The code is the executable sections that lie in one piece with the first. */
-static void add_code(struct image *image, const Elf64_Shdr *header, const uint8_t *file,
-                     size_t size)
+static void add_code(struct image *image, const Elf64_Shdr *header, const Elf64_Phdr *segment)
 {
+    size_t size = 0;
+    const uint8_t *file = (const uint8_t *)libelf.elf_rawfile(image->elf, &size);
     uintptr_t address = image->module->bias + header->sh_addr;
     if (header->sh_type != SHT_PROGBITS || !(header->sh_flags & SHF_EXECINSTR) ||
         header->sh_offset > size || header->sh_size > size - header->sh_offset ||
-        !module_segment_at(image->module, address))
+        module_segment_at(image->module, address) != segment)
         return;
-    if (!image->code) {
+    if (!image->end || address < image->start) {
         image->code = file + header->sh_offset;
         image->start = address;
     }
-    if (module_segment_at(image->module, address) == module_segment_at(image->module, image->start))
-        image->end = MAX(image->end, address + header->sh_size);
+    image->end = MAX(image->end, address + header->sh_size);
+}
+
+bool image_select_code(struct image *image, const Elf64_Phdr *segment)
+{
+    image->start = image->end = 0;
+    FOR_EACH_SECTION(section, image)
+    add_code(image, libelf.elf64_getshdr(section), segment);
+    return image->start < image->end;
 }
 
 static const char *read_sections(struct image *image)
@@ -42,7 +49,6 @@ static const char *read_sections(struct image *image)
             return "its section headers are damaged";
         const char *name = libelf.elf_strptr(image->elf, names, header->sh_name);
         image->has_go_code |= name && strcmp(name, ".go.buildinfo") == 0;
-        add_code(image, header, file, size);
     }
     return NULL;
 }

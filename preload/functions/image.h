@@ -7,7 +7,7 @@
 struct image {
     const struct module *module;
     Elf *elf;
-    uintptr_t start, end; /* of its code, in the running program */
+    uintptr_t start, end; /* of the selected code, in the running program */
     const uint8_t *code;  /* the file's bytes for `start` */
     bool has_go_code;
 };
@@ -22,6 +22,9 @@ struct symbol {
 /* Returns NULL, or why the file cannot be read; then there is nothing to close. */
 const char *image_open(struct image *image, const struct module *module);
 void image_close(struct image *image);
+
+/* Selects the code of one of the module's segments. False if it has none. */
+bool image_select_code(struct image *image, const Elf64_Phdr *segment);
 
 /* Visits the functions of both symbol tables, so many come twice. */
 typedef void symbol_visitor(void *context, const struct symbol *symbol);

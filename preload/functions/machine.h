@@ -46,7 +46,7 @@ enum { MACHINE_GUESS_SIZE = 6 };
 uintptr_t machine_guess_target(const uint8_t *bytes, uintptr_t address);
 
 /*
- * Adds code with the instruction's effect, whose size does not depend on the instruction's target.
+ * Adds code with the instruction's effect, of one size for all targets within the code.
  * A call returns to where the original would have.
  */
 void machine_move(struct code *code, const struct instruction *instruction);

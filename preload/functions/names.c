@@ -89,6 +89,16 @@ static void copy_bare(char *bare, const char *qualified)
     memcpy(bare, at, strlen(at) + 1);
 }
 
+/* Rust ends a name with "::h" and a hash. */
+static void cut_rust_hash(char *name)
+{
+    enum { DIGITS = 16 };
+    char *last = strrchr(name, ':');
+    if (last && last > name && last[1] == 'h' && strspn(last + 2, "0123456789abcdef") == DIGITS &&
+        !last[2 + DIGITS])
+        last[-1] = '\0';
+}
+
 static bool demangle(struct names *names)
 {
     if (names->is_demangled)
@@ -98,6 +108,7 @@ static bool demangle(struct names *names)
         names->full[0] = '\0';
         return false;
     }
+    cut_rust_hash(names->full);
     const char *end = parameters_of(names->full), *start = after_return_type(names->full, end);
     *(char *)mempcpy(names->qualified, start, end - start) = '\0';
     copy_bare(names->bare, names->qualified);

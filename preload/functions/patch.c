@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 
 #define REBUILD "; rebuild it with -fpatchable-function-entry=5, or name its caller"
+#define OUT_OF_REACH \
+    "no memory is free within a jump's reach of it; name a caller in another library"
 
 enum { MOVED_LIMIT = 400, PADDING_ALIGNMENT = 8 };
 
@@ -126,8 +128,8 @@ static const char *check_entry(const struct patch *patch, bool may_be_running)
         return "another function jumps into its first instructions; name its caller";
     if (may_be_running && (patch->moved_end != end_of(&first) ||
                            !code_is_written_at_once(patch->start, patch->jump_size)))
-        return "threads that started before libpmcinject might be running it; put libpmcinject "
-               "first in LD_PRELOAD";
+        return "a thread that started before libpmcinject might be running it; start that thread "
+               "later, or name its caller";
     return NULL;
 }
 
@@ -211,17 +213,20 @@ static int protection_at(const struct layout *layout, uintptr_t address)
 }
 
 /* The function's own jump goes in last, when everything that it leads to is there. */
-static long write_jumps(const struct patch *patch, struct code *code, uintptr_t stub)
+static const char *write_jumps(const struct patch *patch, struct code *code, uintptr_t stub)
 {
     int protection = protection_at(patch->layout, patch->start);
     *code = (struct code){.address = patch->hop ?: patch->start};
     machine_jump(code, stub);
-    long result = code_write(code, protection);
-    if (result < 0 || !patch->hop)
-        return result;
+    if (code->failed)
+        return OUT_OF_REACH;
+    if (code_write(code, protection) < 0)
+        return CODE_IS_FORBIDDEN;
+    if (!patch->hop)
+        return NULL;
     *code = (struct code){.address = patch->start};
     machine_short_jump(code, patch->hop);
-    return code_write(code, protection);
+    return code_write(code, protection) < 0 ? CODE_IS_FORBIDDEN : NULL;
 }
 
 /* Memory that is within a jump's reach of all the module's code, and of data a little beyond. */
@@ -244,7 +249,7 @@ const char *patch_apply(const struct patcher *patcher, uintptr_t function, size_
         return obstacle;
     struct code code = {.address = next_stub(patcher)};
     if (!code.address)
-        return "no memory is free within a jump's reach of it";
+        return OUT_OF_REACH;
     if (hook->replacement)
         machine_far_jump(&code, (uintptr_t)hook->replacement);
     else
@@ -253,6 +258,7 @@ const char *patch_apply(const struct patcher *patcher, uintptr_t function, size_
     move_instructions(&patch, &code);
     if (code.failed)
         return "one of its first instructions cannot be moved" REBUILD;
-    long result = code_pool_add(patcher->pool, &code) ?: write_jumps(&patch, &code, code.address);
-    return result < 0 ? CODE_IS_FORBIDDEN : NULL;
+    if (code_pool_add(patcher->pool, &code) < 0)
+        return CODE_IS_FORBIDDEN;
+    return write_jumps(&patch, &code, code.address);
 }

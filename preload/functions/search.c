@@ -7,6 +7,7 @@
 #include "functions/unsafe.h"
 
 #include <fnmatch.h>
+#include <gnu/lib-names.h>
 #include <sys/auxv.h>
 
 /* A module that has hooks, and their memory. */
@@ -28,6 +29,7 @@ struct target {
     struct pattern *pattern; /* that gave it this name */
     const struct tap *tap;
     const char *obstacle;
+    bool is_utility, is_hooked;
     struct target *next;
 };
 
@@ -83,6 +85,17 @@ static void name_target(struct target *target, struct pattern *pattern, const ch
     }
 }
 
+/* What base/sys.h allows the library to call anywhere. */
+static bool is_utility(const struct search *search)
+{
+    static const char *const globs[] = {"mem*", "str*", "syscall", "clock_gettime",
+                                        "__errno_location"};
+    for (size_t i = 0; i < LENGTH_OF(globs); i++)
+        if (fnmatch(globs[i], search->names.symbol, 0) == 0)
+            return strcmp(module_name(search->image.module), LIBC_SO) == 0;
+    return false;
+}
+
 /* Calls `found` for each pattern that the symbol matches. */
 static void match_patterns(struct search *search, const struct symbol *symbol,
                            void (*found)(struct target *, struct pattern *, const char *region))
@@ -94,6 +107,7 @@ static void match_patterns(struct search *search, const struct symbol *symbol,
             continue;
         (*pattern)->matched = true;
         target->obstacle = target->obstacle ?: unsafe_reason(search->names.symbol);
+        target->is_utility |= is_utility(search);
         found(target, *pattern, ledger_keep(names_region(&search->names, region)));
     }
 }
@@ -136,8 +150,6 @@ static void find_aliases(void *context, const struct symbol *symbol)
 static const char *obstacle_of(const struct layout *layout, const struct target *target)
 {
     const struct image *image = layout->image;
-    if (!image_holds(image, target->address))
-        return "its code is in the kernel's vDSO or outside its file's main code; name its caller";
     if (target->address == getauxval(AT_ENTRY))
         return "it is not called like a function";
     if (image->has_go_code && !layout_has_unwind_entry(layout, target->address))
@@ -153,45 +165,70 @@ static const char *hook_target(const struct patcher *patcher, const struct targe
     if (!hook)
         return "out of memory";
     *hook = (struct hook){.region = target->region,
+                          .is_utility = target->is_utility,
                           .tap = target->tap ? target->tap->run : NULL,
                           .called = target->pattern ? &target->pattern->called : NULL};
     hook->replacement = target->tap ? target->tap->replacement : NULL;
     return patch_apply(patcher, target->address, target->size, hook);
 }
 
-static void record(struct hooked *hooked, const struct image *image, const struct target *target)
+static void note_patch(struct hooked *hooked, const struct image *image, uintptr_t function)
 {
-    char reason[NAME_SIZE];
-    if (!target->obstacle) {
-        hooked->witness = (const uint32_t *)(target->address & -sizeof(uint32_t));
-        memcpy(&hooked->original, image_code_at(image, (uintptr_t)hooked->witness),
-               sizeof(uint32_t));
+    hooked->witness = (const uint32_t *)(function & -sizeof(uint32_t));
+    memcpy(&hooked->original, image_code_at(image, (uintptr_t)hooked->witness), sizeof(uint32_t));
+}
+
+static void hook_selected_code(const struct search *search, struct hooked *hooked,
+                               bool may_be_running)
+{
+    const struct image *image = &search->image;
+    struct layout layout;
+    struct patcher patcher = {&layout, &hooked->pool, &hooked->arena, may_be_running};
+    if (!layout_open(&layout, image))
+        return;
+    for (struct target *target = search->targets; target; target = target->next)
+        if (image_holds(image, target->address) &&
+            !(target->obstacle = obstacle_of(&layout, target)))
+            patch_prepare(&patcher, target->address, target->size);
+    layout_search_entrances(&layout);
+    for (struct target *target = search->targets; target; target = target->next) {
+        if (!image_holds(image, target->address) || target->obstacle)
+            continue;
+        target->obstacle = hook_target(&patcher, target);
+        target->is_hooked = !target->obstacle;
+        if (target->is_hooked)
+            note_patch(hooked, image, target->address);
+    }
+    layout_close(&layout);
+}
+
+static void record(struct target *target)
+{
+    char text[NAME_SIZE];
+    if (target->is_hooked) {
         if (target->pattern)
             target->pattern->hooked = true;
         return;
     }
+    target->obstacle =
+        target->obstacle
+            ?: "its code is not in its file, but in the kernel's vDSO or the like; name its caller";
     if (target->region)
         ledger_drop(target->region, target->obstacle);
     if (target->tap)
-        ledger_drop(target->tap->symbol, format_into(reason, sizeof reason, "%s: %s",
-                                                     target->tap->loss, target->obstacle));
+        ledger_drop(target->tap->symbol,
+                    format_into(text, sizeof text, "%s: %s", target->tap->loss, target->obstacle));
 }
 
-static void hook_targets(const struct search *search, struct hooked *hooked, bool may_be_running)
+static void hook_targets(struct search *search, struct hooked *hooked, bool may_be_running)
 {
-    struct layout layout;
-    struct patcher patcher = {&layout, &hooked->pool, &hooked->arena, may_be_running};
-    if (!layout_open(&layout, &search->image))
-        return;
+    const struct module *module = search->image.module;
+    for (size_t i = 0; i < module->segment_count; i++)
+        if (module->segments[i].p_flags & PF_X &&
+            image_select_code(&search->image, &module->segments[i]))
+            hook_selected_code(search, hooked, may_be_running);
     for (struct target *target = search->targets; target; target = target->next)
-        if (!(target->obstacle = obstacle_of(&layout, target)))
-            patch_prepare(&patcher, target->address, target->size);
-    layout_search_entrances(&layout);
-    for (struct target *target = search->targets; target; target = target->next) {
-        target->obstacle = target->obstacle ?: hook_target(&patcher, target);
-        record(hooked, &search->image, target);
-    }
-    layout_close(&layout);
+        record(target);
 }
 
 static void release(struct hooked *hooked)
@@ -200,7 +237,7 @@ static void release(struct hooked *hooked)
     arena_release(&hooked->arena);
 }
 
-static void hook_module(const struct search *search, bool may_be_running)
+static void hook_module(struct search *search, bool may_be_running)
 {
     struct arena arena = {0};
     struct hooked *hooked = ARENA_NEW(&arena, struct hooked, 1);

@@ -6,6 +6,17 @@
  * calls come from, and lead back to it. Their unwind information does the same. As a site depends
  * on nothing but the address it stands for, a call can return late, twice, on another thread or
  * never, and nothing needs freeing.
+ *
+ * A site has no stack frame, which each unwinder trips over in its own way. So it unwinds through
+ * one more frame, thunk_caller, that never runs. With S for the real stack pointer:
+ *
+ *                    its CFA        the stack pointer that it gives the next frame
+ *   site             S + 2          CFA + 4
+ *   thunk_caller     its sp - 2     CFA - 4
+ *
+ * libgcc follows both columns, and needs every CFA to differ. LLVM's libunwind needs the frame with
+ * a personality routine to have a stack pointer of its own. nongnu libunwind ignores the second
+ * column and takes the CFA. All three arrive at S.
  */
 #pragma once
 

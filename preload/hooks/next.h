@@ -11,13 +11,14 @@
         next_ ?: (next_ = (__typeof__(function) *)dlsym(RTLD_NEXT, #function)); \
     })
 
-/* Defines next_<function>(), and a constructor that makes that first use. */
-#define DEFINE_NEXT(function)                                           \
-    static __typeof__(function) *next_##function(void)                  \
-    {                                                                   \
-        return NEXT(function);                                          \
-    }                                                                   \
-    __attribute__((constructor)) static void find_next_##function(void) \
-    {                                                                   \
-        next_##function();                                              \
+/* Defines next_<function>(), and a constructor that makes that first use. It comes before the
+ * one that hooks functions, which would count what dlsym calls. */
+#define DEFINE_NEXT(function)                                                \
+    static __typeof__(function) *next_##function(void)                       \
+    {                                                                        \
+        return NEXT(function);                                               \
+    }                                                                        \
+    __attribute__((constructor(101))) static void find_next_##function(void) \
+    {                                                                        \
+        next_##function();                                                   \
     }

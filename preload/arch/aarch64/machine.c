@@ -105,10 +105,17 @@ static void load_constant(struct code *code, uint32_t destination, uintptr_t val
     CODE_ADD(code, uintptr_t, value);
 }
 
-/* The same condition skips a jump that skips the jump to the target. */
 static void move_branch(struct code *code, uint32_t word, uintptr_t target)
 {
-    uint32_t field = ((1U << branch_of(word)->field_bits) - 1) << 5;
+    int bits = branch_of(word)->field_bits;
+    uint32_t field = ((1U << bits) - 1) << 5;
+    intptr_t words = (intptr_t)(target - code_end(code)) / 4;
+    uint32_t direct = (word & ~field) | ((uint32_t)words << 5 & field);
+    if (signed_field(direct, 5, bits) == words) {
+        CODE_ADD(code, uint32_t, direct);
+        return;
+    }
+    /* The same condition skips a jump that skips the jump to the target. */
     CODE_ADD(code, uint32_t, (word & ~field) | 2 << 5, B | 2);
     machine_jump(code, target);
 }

@@ -3,6 +3,7 @@
  * compiler has shown the callee to (-fipa-ra) leaves values in any that the callee does not use.
  * Only x16 and x17 are ours, as they are the linker's on any call.
  */
+#include "arch/dwarf.h"
 #include "functions/thunk.h"
 
     .arch_extension sve
@@ -10,6 +11,12 @@
 /* The frame, from x29 up: the frame record, x0 to x15, x18 and the floating-point status. */
 #define ARGUMENTS 16
 #define FRAME 160
+
+#define X16 16
+#define X30 30
+#define SP 31
+/* x30 points into the site, and may carry a signature in its top bits. */
+#define SITE_START BREG(X30), 0, CONST_64, 0xf0, 0xff, 0xff, 0xff, 0xff, 0xff, 0, 0, AND
 
 #define PREDICATES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define VECTORS PREDICATES, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
@@ -116,6 +123,37 @@ shared thunk_enter, %function
     .cfi_endproc
     .size thunk_enter, . - thunk_enter
 
+    .p2align 4
+shared thunk_sites, %function
+    .cfi_startproc
+    .cfi_def_cfa_offset 2
+    .cfi_escape VAL_EXPRESSION, SP, 2, ADD(4)
+    /* x16 is where the last word points, and x30 just before where the branch goes. */
+    .cfi_escape EXPRESSION, X16, 18, SITE_START, ADD(12), DUP, LOAD_32, PLUS
+    .cfi_escape VAL_EXPRESSION, X30, 28, SITE_START, DUP, ADD(8), LOAD_32
+    .cfi_escape CONST_32, 0xff, 0xff, 0xff, 0x01, AND, LIT(2), SHL, PLUS, ADD(4)
+    .set .Lindex, 0
+    .rept THUNK_SITE_COUNT
+    blr x16
+    adr x30, . + 8
+    b thunk_leave
+    .word thunk_returns + 8 * .Lindex - .
+    .set .Lindex, .Lindex + 1
+    .endr
+    .cfi_endproc
+    .size thunk_sites, . - thunk_sites
+
+    .type thunk_caller, %function
+thunk_caller:
+    .cfi_startproc
+    .cfi_personality 0x1b, calls_unwind
+    .cfi_escape DEF_CFA_EXPRESSION, 2, BREG(SP), MINUS_2
+    .cfi_escape VAL_EXPRESSION, SP, 2, LIT(4), MINUS
+    .cfi_register x30, x16
+    .fill 4, 4, 0
+    .cfi_endproc
+    .size thunk_caller, . - thunk_caller
+
     .type thunk_leave, %function
 thunk_leave:
     .cfi_startproc
@@ -130,31 +168,6 @@ thunk_leave:
     ret
     .cfi_endproc
     .size thunk_leave, . - thunk_leave
-
-    .p2align 4
-shared thunk_sites, %function
-    .cfi_startproc
-    .cfi_personality 0x1b, calls_unwind
-    /* A site has no frame, but unwinders tell frames apart by their CFA, so it claims 4 bytes. */
-    .cfi_def_cfa_offset 4
-    /* The caller's sp = CFA - 4. */
-    .cfi_escape 0x16, 31, 2, 0x34, 0x1c
-    /*
-     * x30 points into the site, perhaps signed. With word = (x30 & 0xfffffffffff0) + 12, the
-     * caller's x30 is at word + *(u32 *)word.
-     */
-    .cfi_escape 0x10, 30, 18, 0x8e, 0, 0x0e, 0xf0, 0xff, 0xff, 0xff, 0xff, 0xff, 0, 0, 0x1a
-    .cfi_escape 0x23, 12, 0x12, 0x94, 4, 0x22
-    .set .Lindex, 0
-    .rept THUNK_SITE_COUNT
-    blr x16
-    adr x30, . + 8
-    b thunk_leave
-    .word thunk_returns + 8 * .Lindex - .
-    .set .Lindex, .Lindex + 1
-    .endr
-    .cfi_endproc
-    .size thunk_sites, . - thunk_sites
 
     .bss
     .p2align 6

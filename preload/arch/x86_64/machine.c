@@ -23,7 +23,7 @@ static __typeof__(ZydisDecoderDecodeInstruction) *zydis_decode;
 /* See thunk.S for the bits. */
 static uint32_t vector_features(void)
 {
-    enum { CAN_ASK = 0x01, AVX = 0x04, AVX512 = 0xe0, XGETBV_1 = 0x04 };
+    enum { SHOULD_ASK = 0x01, AVX = 0x04, AVX512 = 0xe0, XGETBV_1 = 0x04 };
     unsigned eax = 0, ebx = 0, ecx = 0, edx = 0, enabled = 0;
     __cpuid(1, eax, ebx, ecx, edx);
     if (!(ecx & bit_OSXSAVE))
@@ -32,7 +32,11 @@ static uint32_t vector_features(void)
     __cpuid_count(7, 0, eax, ebx, ecx, edx);
     enabled &= ebx & bit_AVX512BW ? AVX | AVX512 : AVX;
     __cpuid_count(13, 1, eax, ebx, ecx, edx);
-    return eax & XGETBV_1 ? enabled | CAN_ASK : enabled;
+    bool can_ask = eax & XGETBV_1;
+    /* Asking takes 14 ns on Zen 5. Intel's CPUs may lower their clock at any 512-bit instruction.
+     */
+    __cpuid(0, eax, ebx, ecx, edx);
+    return can_ask && ebx != signature_AMD_ebx ? enabled | SHOULD_ASK : enabled;
 }
 
 const char *machine_start(struct arena *arena)

@@ -3,6 +3,7 @@
  * compiler has shown the callee to (-fipa-ra) leaves values in any that the callee does not use.
  * The x87 registers need no saving, since the library never touches them.
  */
+#include "arch/dwarf.h"
 #include "functions/thunk.h"
 
 /* Bits of thunk_features. All but the last are numbered as in XCR0. */
@@ -10,7 +11,7 @@
 #define MASKS 0x20
 #define ZMM_UPPER 0x40
 #define ZMM_HIGH 0x80
-#define CAN_ASK 0x01 /* xgetbv tells which of them are in use */
+#define SHOULD_ASK 0x01 /* xgetbv tells which of them are in use, faster than saving them all */
 
 /* The frame. Above %rbp: two words of ours, then the return address. */
 #define SITE 8(%rbp)
@@ -22,6 +23,11 @@
 #define MASKS_AT 2048
 #define MXCSR_AT 2112
 #define VECTOR_AREA 2120
+
+#define RSP 7
+#define R11 11
+#define RIP 16
+#define SITE_START BREG(RIP), 0, CONST_8_SIGNED, 0xf0, AND
 
 #define LOW 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define HIGH 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
@@ -38,13 +44,36 @@
     .endr
 .endm
 
+/* Each sets the zero flag if no register has a bit set above its lowest 128. They overwrite some. */
+.macro test_ymm_uppers
+    .irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    vorps %ymm\n, %ymm0, %ymm0
+    .endr
+    vextractf128 $1, %ymm0, %xmm0
+    vptest %xmm0, %xmm0
+.endm
+
+.macro test_zmm_uppers
+    vpternlogd $0xfe, %zmm1, %zmm2, %zmm0
+    vpternlogd $0xfe, %zmm4, %zmm5, %zmm3
+    vpternlogd $0xfe, %zmm7, %zmm8, %zmm6
+    vpternlogd $0xfe, %zmm10, %zmm11, %zmm9
+    vpternlogd $0xfe, %zmm13, %zmm14, %zmm12
+    vpternlogd $0xfe, %zmm3, %zmm6, %zmm0
+    vpternlogd $0xfe, %zmm12, %zmm15, %zmm9
+    vpord %zmm9, %zmm0, %zmm0
+    vptestmd %zmm0, %zmm0, %k0
+    kmovw %k0, %eax
+    test $0xfff0, %eax
+.endm
+
 /*
- * Leaves the register sets that are in use in %ebx. Wide registers are moved only then: touching
- * them makes later SSE code slower, and lowers some CPUs' clock.
+ * Leaves the register sets to restore in %ebx. Upper halves are among them only if they are in use:
+ * loading them would make the host's SSE code slower.
  */
 .macro save_vectors
     mov thunk_features(%rip), %ebx
-    test $CAN_ASK, %bl
+    test $SHOULD_ASK, %bl
     jz 1f
     mov $1, %ecx
     xgetbv
@@ -58,15 +87,19 @@
     store kmovq, k, 8, MASKS_AT, 0, 1, 2, 3, 4, 5, 6, 7
 3:  test $(YMM_UPPER | ZMM_UPPER), %bl
     jnz 4f
-    store movaps, xmm, 16, 0, LOW
-    jmp 7f
+    store movaps, xmm, 64, 0, LOW
+    jmp 8f
 4:  test $ZMM_UPPER, %bl
     jnz 5f
-    store vmovaps, ymm, 32, 0, LOW
+    store vmovaps, ymm, 64, 0, LOW
+    test_ymm_uppers
     jmp 6f
 5:  store vmovaps, zmm, 64, 0, LOW
-6:  vzeroupper
-7:
+    test_zmm_uppers
+6:  jnz 7f
+    and $~(YMM_UPPER | ZMM_UPPER), %ebx
+7:  vzeroupper
+8:
 .endm
 
 .macro restore_vectors
@@ -79,11 +112,11 @@
     load kmovq, k, 8, MASKS_AT, 0, 1, 2, 3, 4, 5, 6, 7
 2:  test $(YMM_UPPER | ZMM_UPPER), %bl
     jnz 3f
-    load movaps, xmm, 16, 0, LOW
+    load movaps, xmm, 64, 0, LOW
     jmp 5f
 3:  test $ZMM_UPPER, %bl
     jnz 4f
-    load vmovaps, ymm, 32, 0, LOW
+    load vmovaps, ymm, 64, 0, LOW
     jmp 5f
 4:  load vmovaps, zmm, 64, 0, LOW
 5:
@@ -154,7 +187,39 @@ shared thunk_enter, @function
     .cfi_endproc
     .size thunk_enter, . - thunk_enter
 
-    .p2align 6
+    .p2align 4
+shared thunk_sites, @function
+    .cfi_startproc
+    /* CFA = %rsp + 2, and 8 more after the push: ((%rip & 15) >= 10) << 3. */
+    .cfi_escape DEF_CFA_EXPRESSION, 11, BREG(RSP), 2, BREG(RIP), 0, LIT(15), AND, LIT(10), GE
+    .cfi_escape LIT(3), SHL, PLUS
+    .cfi_escape VAL_EXPRESSION, RSP, 2, ADD(4)
+    /* %r11 is where the push reads, and %rip just before where the jump goes. */
+    .cfi_escape EXPRESSION, R11, 13, SITE_START, DUP, ADD(6), LOAD_32, PLUS, ADD(10)
+    .cfi_escape VAL_EXPRESSION, RIP, 13, SITE_START, DUP, ADD(11), LOAD_32, PLUS, ADD(14)
+    .set .Lindex, 0
+    .rept THUNK_SITE_COUNT
+    call *-16(%rsp)
+    push thunk_returns + 8 * .Lindex(%rip)
+    .byte 0xe9 /* jmp, always in its long form */
+    .long thunk_leave - . - 4
+    int3
+    .set .Lindex, .Lindex + 1
+    .endr
+    .cfi_endproc
+    .size thunk_sites, . - thunk_sites
+
+    .type thunk_caller, @function
+thunk_caller:
+    .cfi_startproc
+    .cfi_personality 0x1b, calls_unwind
+    .cfi_escape DEF_CFA_EXPRESSION, 2, BREG(RSP), MINUS_2
+    .cfi_escape VAL_EXPRESSION, RSP, 2, LIT(4), MINUS
+    .cfi_register %rip, %r11
+    .fill 16, 1, 0xcc
+    .cfi_endproc
+    .size thunk_caller, . - thunk_caller
+
     .type thunk_leave, @function
 thunk_leave:
     .cfi_startproc
@@ -169,31 +234,6 @@ thunk_leave:
     ret
     .cfi_endproc
     .size thunk_leave, . - thunk_leave
-
-    .p2align 4
-shared thunk_sites, @function
-    .cfi_startproc
-    .cfi_personality 0x1b, calls_unwind
-    /*
-     * A site has no frame, but unwinders tell frames apart by their CFA, so it claims 4 bytes.
-     * CFA = %rsp + 4, and 8 more after the push: ((%rip & 15) >= 10) << 3.
-     */
-    .cfi_escape 0x0f, 11, 0x77, 4, 0x80, 0, 0x3f, 0x1a, 0x3a, 0x2a, 0x33, 0x24, 0x22
-    /* The caller's %rsp = CFA - 4. */
-    .cfi_escape 0x16, 7, 2, 0x34, 0x1c
-    /* Its %rip is where the push reads: with site = %rip & -16, at site + 10 + *(u32 *)(site + 6). */
-    .cfi_escape 0x10, 16, 13, 0x80, 0, 0x09, 0xf0, 0x1a, 0x12, 0x23, 6, 0x94, 4, 0x22, 0x23, 10
-    .set .Lindex, 0
-    .rept THUNK_SITE_COUNT
-    call *-16(%rsp)
-    push thunk_returns + 8 * .Lindex(%rip)
-    .byte 0xe9 /* jmp, always in its long form */
-    .long thunk_leave - . - 4
-    int3
-    .set .Lindex, .Lindex + 1
-    .endr
-    .cfi_endproc
-    .size thunk_sites, . - thunk_sites
 
     .bss
     .p2align 6
