@@ -68,9 +68,10 @@ bool pfm_resolve(struct machine *machine, const char *name, struct perf_event_at
     if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_INVAL)
         return false;
     if (result != PFM_SUCCESS || !get_event(pfm, encoding.index, &event)) {
-        *problem =
-            arena_format(machine->arena, "libpfm4 says: %s; `pmcinject list` shows its masks",
-                         pfm->error_text(result));
+        *problem = arena_format(
+            machine->arena,
+            "libpfm4 says: %s; the modifiers are u and k, and `pmcinject list` shows the masks",
+            pfm->error_text(result));
         return true;
     }
     /* It would take a word such as `read` for the raw event 0xead. */

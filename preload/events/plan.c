@@ -39,12 +39,23 @@ static void take_event(struct plan *plan, struct machine *machine,
     for (size_t core = 0, variant = 0; core < MAX_CORE_TYPES; core++)
         if (candidate->cores >> core & 1)
             event->attr[variant++] = candidate->event.attr[core];
-    if (candidate->cores && candidate->cores != machine_all_cores(machine))
-        warning_add("%s counts only while a thread is on %s; to count it all, keep the program "
-                    "there with taskset",
-                    event->label.name, machine->cores[__builtin_ctz(candidate->cores)].pmu);
     if (event->label.source == SOURCE_PERF)
         plan->access = machine->access;
+}
+
+/* One warning for each type of core, with as many of its events as fit. */
+static void warn_of_partial_events(const struct selection *selection, size_t core)
+{
+    struct machine *machine = selection->machine;
+    char names[WARNING_SIZE];
+    struct out out = {.data = names, .capacity = sizeof names};
+    for (const struct candidate *event = selection->events; event; event = event->next)
+        if (event->cores >> core & 1 && event->cores != machine_all_cores(machine))
+            out_format(&out, "%s%s", out.used ? ", " : "", event->event.label.name);
+    if (out.used)
+        warning_add("some events, and their metrics, count only while a thread is on %s (keep it "
+                    "there with taskset): %.*s",
+                    machine->cores[core].pmu, (int)out.used, names);
 }
 
 static const char *advise(const struct selection *selection)
@@ -64,11 +75,10 @@ static const char *advise(const struct selection *selection)
 
 static void select_events(struct selection *selection)
 {
-    if (selection->settings->events)
-        selection_add_list(selection, selection->settings->events);
-    else
-        selection_add_defaults(selection);
+    selection_add_list(selection, selection->settings->events ?: "default");
     drop_surplus_breakpoints(selection);
+    for (size_t core = 0; core < selection->machine->core_count; core++)
+        warn_of_partial_events(selection, core);
 }
 
 void plan_build(struct plan *plan, struct arena *arena, const struct settings *settings)

@@ -65,6 +65,19 @@ static bool has_name(const void *candidate, const void *name)
     return strcmp(((const struct candidate *)candidate)->written_name, name) == 0;
 }
 
+static bool is_same_text(const void *a, const void *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+/* Whether `name` was not among `names`, to which it is added. */
+static bool is_new(struct selection *selection, struct table *names, const char *name)
+{
+    uint64_t hash = hash_text(0, name);
+    return !table_find(names, hash, is_same_text, name) &&
+           table_add(names, selection->machine->arena, hash, (void *)name);
+}
+
 /* Each search for a near spelling reads every list of names, so only the first few get one. */
 static const char *explain_unknown(struct selection *selection, const char *name)
 {
@@ -89,6 +102,8 @@ static struct candidate *examine(struct selection *selection, const struct reque
     candidate->modifiers = request->modifiers;
     if (!resolve_event(machine, candidate))
         candidate->problem = explain_unknown(selection, request->base);
+    if (!candidate->problem && !is_new(selection, &selection->labels, candidate->event.label.name))
+        candidate->problem = "another event already has that name; change its name= term";
     if (!candidate->problem)
         probe_event(machine, candidate, selection->settings->source);
     return candidate;
@@ -205,6 +220,20 @@ static void add_builtin_set(struct selection *selection, const struct request *s
         selection_drop(selection, set->name, problem);
 }
 
+/* What the machine lacks of these is left out without a word; the plan's advice says why. */
+static void add_defaults(struct selection *selection, const struct request *set)
+{
+    selection->wants_defaults = true;
+    for (size_t i = 0; i < DEFAULT_EVENT_COUNT; i++) {
+        const struct generic_event *event = &generic_events[i];
+        if (event->type == PERF_TYPE_HARDWARE && probe_hardware_obstacle(selection->machine))
+            return;
+        struct request member =
+            member_request(selection->machine->arena, span_of(event->name), set);
+        add_event(selection, &member);
+    }
+}
+
 struct matches {
     struct selection *selection;
     const struct request *pattern;
@@ -231,57 +260,58 @@ static void add_tracepoints(struct selection *selection, const struct request *p
                        tracepoint_obstacle() ?: "no tracepoint matches; see `pmcinject list`");
 }
 
-static bool is_same_text(const void *a, const void *b)
-{
-    return strcmp(a, b) == 0;
-}
-
-/* A set is expanded once, however many others name it. */
-static bool is_first_use(struct selection *selection, const struct request *set)
-{
-    uint64_t hash = hash_text(0, set->name);
-    return !table_find(&selection->expanded_sets, hash, is_same_text, set->name) &&
-           table_add(&selection->expanded_sets, selection->machine->arena, hash, (void *)set->name);
-}
-
 /* Inside a set, its own name means the event or built-in set that it shadows. */
 static const struct definition *find_own_set(struct selection *selection,
-                                             const struct request *request, size_t *depth)
+                                             const struct request *request)
 {
-    for (const struct request *set = request->set; set; set = set->set, ++*depth)
-        if (same_name(set->base, request->base))
-            return NULL;
-    return definition_find(selection->settings->sets, request->base);
+    bool is_shadowed = request->set && same_name(request->set->base, request->base);
+    return is_shadowed ? NULL : definition_find(selection->settings->sets, request->base);
 }
 
 static void add_list(struct selection *selection, const char *list, const struct request *set);
 
-static void add_request(struct selection *selection, const struct request *request)
+static void add_own_set(struct selection *selection, const struct request *set, const char *members)
 {
     size_t depth = 0;
-    const struct definition *own_set = find_own_set(selection, request, &depth);
-    struct meaning meaning;
-    struct candidate *obstacle;
-    if (own_set && depth >= MAX_SET_DEPTH) {
-        selection_drop(selection, request->name, "sets may be nested only 16 deep; flatten them");
-    } else if (own_set) {
-        if (is_first_use(selection, request))
-            add_list(selection, own_set->text, request);
-    } else if (strchr(request->base, ':') && strpbrk(request->base, "*?[")) {
+    const struct request *outer = set->set;
+    for (; outer && !same_name(outer->base, set->base); outer = outer->set)
+        depth++;
+    if (outer)
+        selection_drop(selection, set->name,
+                       "the set contains itself; take it out of the inner one");
+    else if (depth >= MAX_SET_DEPTH)
+        selection_drop(selection, set->name, "sets may be nested only 16 deep; flatten them");
+    else if (is_new(selection, &selection->expanded_sets,
+                    set->name)) /* however often it is named */
+        add_list(selection, members, set);
+}
+
+static void add_or_drop(struct selection *selection, const struct request *request)
+{
+    struct candidate *obstacle = add_single(selection, request);
+    if (obstacle && strcmp(obstacle->written_name, request->name) == 0)
+        drop_candidate(selection, obstacle);
+    else if (obstacle)
+        selection_drop(selection, request->name,
+                       arena_format(selection->machine->arena, "it needs %s: %s",
+                                    obstacle->written_name, obstacle->problem));
+}
+
+static void add_request(struct selection *selection, const struct request *request)
+{
+    const struct definition *own_set = find_own_set(selection, request);
+    struct meaning set;
+    if (own_set)
+        add_own_set(selection, request, own_set->text);
+    else if (strchr(request->base, ':') && strpbrk(request->base, "*?["))
         add_tracepoints(selection, request);
-    } else if (same_name(request->base, "default")) {
-        selection_add_defaults(selection);
-    } else if (!generic_find(request->base) &&
-               builtin_find(selection->machine, 0, BUILTIN_SETS, request->base, &meaning)) {
-        add_builtin_set(selection, request, meaning.text);
-    } else if ((obstacle = add_single(selection, request))) {
-        if (strcmp(obstacle->written_name, request->name) == 0)
-            drop_candidate(selection, obstacle);
-        else
-            selection_drop(selection, request->name,
-                           arena_format(selection->machine->arena, "it needs %s: %s",
-                                        obstacle->written_name, obstacle->problem));
-    }
+    else if (same_name(request->base, "default"))
+        add_defaults(selection, request);
+    else if (!generic_find(request->base) &&
+             builtin_find(selection->machine, 0, BUILTIN_SETS, request->base, &set))
+        add_builtin_set(selection, request, set.text);
+    else
+        add_or_drop(selection, request);
 }
 
 static void add_list(struct selection *selection, const char *list, const struct request *set)
@@ -303,16 +333,4 @@ static void add_list(struct selection *selection, const char *list, const struct
 void selection_add_list(struct selection *selection, const char *list)
 {
     add_list(selection, list, NULL);
-}
-
-void selection_add_defaults(struct selection *selection)
-{
-    selection->wants_defaults = true;
-    for (size_t i = 0; i < DEFAULT_EVENT_COUNT; i++) {
-        const struct generic_event *event = &generic_events[i];
-        if (event->type == PERF_TYPE_HARDWARE && probe_hardware_obstacle(selection->machine))
-            return;
-        add_event(selection,
-                  &(struct request){.name = event->name, .base = event->name, .modifiers = ""});
-    }
 }

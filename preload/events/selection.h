@@ -14,15 +14,13 @@ struct selection {
     struct dropped *dropped, *last_dropped;
     bool wants_defaults;
 
-    struct table candidates, expanded_sets; /* by name, with modifiers */
+    struct table candidates, labels, expanded_sets; /* by name, with modifiers */
     unsigned brace_count, suggestion_count;
 };
 
 struct selection selection_new(struct machine *machine, const struct settings *settings);
 
+/* Takes events, sets, metrics, `default` and `none`. */
 void selection_add_list(struct selection *selection, const char *list);
-
-/* Adds the default events. Hardware ones that the machine lacks are left out without a word. */
-void selection_add_defaults(struct selection *selection);
 
 void selection_drop(struct selection *selection, const char *name, const char *reason);

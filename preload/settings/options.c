@@ -109,9 +109,10 @@ static const char *parse_interval(struct settings *settings, struct arena *arena
     (void)arena;
     static const double unit_ns[] = {1e3, 1e6, 1e9, 1e9, 60e9, 60e9, 3600e9};
     double number = 0;
-    if (same_name(text, "off") || (text_take_decimal(&text, &number) && number == 0 && !*text))
+    bool has_number = text_take_decimal(&text, &number);
+    if (has_number ? number == 0 && !*text : same_name(text, "off"))
         return NULL;
-    int unit = choice_index(span_trim(span_of(text)), "us ms s sec m min h");
+    int unit = has_number ? choice_index(span_trim(span_of(text)), "us ms s sec m min h") : -1;
     double ns = unit < 0 ? -1 : number * unit_ns[unit];
     if (ns != 0 && !(ns >= SHORTEST_INTERVAL_NS && ns <= LONGEST_INTERVAL_NS))
         return "a time of at least 1ms with its unit, such as 100ms, 2s or 5min";

@@ -150,6 +150,20 @@ static void apply_option(struct loader *loader, int option)
                     key->name, 200, key->value, expected);
 }
 
+/* PAPI allows EVENT=instant and EVENT=delta; every count here is a difference. */
+static const char *papi_events(struct arena *arena)
+{
+    struct span list = span_unquote(span_of(getenv("PAPI_EVENTS") ?: ""));
+    char *events = list.length ? arena_copy_text(arena, list.start, list.length) : NULL;
+    for (char *at = events; at && (at = strchr(at, '=')); at++) {
+        size_t length = strcspn(at, "," BLANKS);
+        if (span_is((struct span){at, length}, "=instant") ||
+            span_is((struct span){at, length}, "=delta"))
+            memset(at, ' ', length);
+    }
+    return events;
+}
+
 void settings_load(struct settings *settings, struct arena *arena, const char *program_events)
 {
     *settings = (struct settings){0};
@@ -162,8 +176,7 @@ void settings_load(struct settings *settings, struct arena *arena, const char *p
     }
     for (int option = 0; option < OPTION_COUNT; option++)
         apply_option(&loader, option);
-    const char *papi_events = settings->markers & MARKERS_PAPI ? getenv("PAPI_EVENTS") : NULL;
-    if (!settings->events && papi_events && papi_events[0])
-        settings->events = span_copy(span_unquote(span_of(papi_events)), arena);
+    if (!settings->events && settings->markers & MARKERS_PAPI)
+        settings->events = papi_events(arena);
     settings->events = settings->events ?: program_events;
 }
