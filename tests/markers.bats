@@ -107,6 +107,12 @@ faults() {
         and (calls("handler") == '"$signals"' or warned("signal handler")) and (warned("unmatched") | not)'
 }
 
+@test "a signal handler may fork and return into a marker" {
+    scenario forks_in_markers
+    children=(report.*.json)
+    ((${#children[@]} == 100))
+}
+
 @test "past the depth limit: one warning, and totals still right" {
     scenario too_deep
     holds '(.warnings | length) == 1 and warned("depth limit") and (.regions | length) == 1001'

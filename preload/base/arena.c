@@ -13,6 +13,14 @@ struct arena_chunk {
     size_t size;
 };
 
+static void use_chunk(struct arena *arena, struct arena_chunk *chunk)
+{
+    arena->chunks = chunk;
+    arena->next = (char *)(chunk + 1);
+    arena->end = (char *)chunk + chunk->size;
+    arena->mapped += chunk->size;
+}
+
 static bool add_chunk(struct arena *arena, size_t needed)
 {
     size_t usual = MIN(MAX(arena->mapped, (size_t)SMALLEST_CHUNK), (size_t)LARGEST_CHUNK);
@@ -23,10 +31,7 @@ static bool add_chunk(struct arena *arena, size_t needed)
     if (arena->wipe_on_fork)
         sys_call(SYS_madvise, chunk, size, MADV_WIPEONFORK);
     *chunk = (struct arena_chunk){arena->chunks, size};
-    arena->chunks = chunk;
-    arena->next = (char *)(chunk + 1);
-    arena->end = (char *)chunk + size;
-    arena->mapped += size;
+    use_chunk(arena, chunk);
     return true;
 }
 
@@ -49,22 +54,44 @@ char *arena_copy_text(struct arena *arena, const char *text, size_t length)
     return copy ? memcpy(copy, text, length) : NULL;
 }
 
-void arena_release(struct arena *arena)
+static void unmap_until(struct arena_chunk *chunk, const struct arena_chunk *kept)
 {
-    struct arena_chunk *chunk = arena->chunks;
-    *arena = (struct arena){.wipe_on_fork = arena->wipe_on_fork};
-    while (chunk) {
+    while (chunk != kept) {
         struct arena_chunk *previous = chunk->previous;
         sys_unmap(chunk, chunk->size);
         chunk = previous;
     }
 }
 
+void arena_release(struct arena *arena)
+{
+    struct arena_chunk *chunks = arena->chunks;
+    *arena = (struct arena){.wipe_on_fork = arena->wipe_on_fork};
+    unmap_until(chunks, NULL);
+}
+
 void arena_reuse(struct arena *arena)
 {
-    if (arena->chunks && !arena->chunks->previous)
-        arena->next = (char *)(arena->chunks + 1);
-    else
-        arena_release(arena);
-    arena->exhausted = false;
+    struct arena_chunk *chunks = arena->chunks, *first = chunks;
+    while (first && first->previous)
+        first = first->previous;
+    *arena = (struct arena){.wipe_on_fork = arena->wipe_on_fork};
+    if (first)
+        use_chunk(arena, first);
+    unmap_until(chunks, first);
+}
+
+void arena_share_with_child(const struct arena *arena)
+{
+    for (struct arena_chunk *chunk = arena->chunks; chunk; chunk = chunk->previous)
+        sys_call(SYS_madvise, chunk, chunk->size, MADV_KEEPONFORK);
+}
+
+void arena_unshare(const struct arena *arena)
+{
+    for (struct arena_chunk *chunk = arena->chunks; chunk; chunk = chunk->previous) {
+        size_t used = chunk == arena->chunks ? (size_t)(arena->next - (char *)chunk) : chunk->size;
+        sys_call(SYS_madvise, chunk, used, MADV_POPULATE_WRITE);
+        sys_call(SYS_madvise, chunk, chunk->size, MADV_WIPEONFORK);
+    }
 }

@@ -27,3 +27,8 @@ void arena_release(struct arena *arena);
 
 /* The same, but keeps the first chunk for the next small job. */
 void arena_reuse(struct arena *arena);
+
+/* Around one fork: lets the child have a wipe-on-fork arena after all. The second call takes the
+ * parent's copy-on-write faults at once. */
+void arena_share_with_child(const struct arena *arena);
+void arena_unshare(const struct arena *arena);

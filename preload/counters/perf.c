@@ -71,3 +71,9 @@ void perf_unmap(perf_page *page, size_t data_pages)
 {
     sys_unmap((void *)page, mapping_size(data_pages));
 }
+
+void perf_map_blank(perf_page *page)
+{
+    sys_call(SYS_mmap, page, mapping_size(0), PROT_READ,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+}

@@ -24,3 +24,6 @@ bool perf_read(struct descriptor *descriptor, uint64_t *buffer, size_t words);
 /* The event's page followed by `data_pages`, read-only; NULL if the kernel refuses. */
 perf_page *perf_map(struct descriptor *descriptor, size_t data_pages);
 void perf_unmap(perf_page *page, size_t data_pages);
+
+/* Puts a page of zeros where a mapping was before a fork. */
+void perf_map_blank(perf_page *page);

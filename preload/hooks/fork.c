@@ -30,15 +30,14 @@ static void before_fork(void)
 {
     forking.signal_mask = sys_block_signals();
     forking.is_measured = reporting_is_on();
-    if (!forking.is_measured)
-        return;
-    bool began = threads_own_work_begin();
-    threads_before_fork();
-    threads_own_work_end(began);
+    if (forking.is_measured)
+        threads_before_fork();
 }
 
 static void in_parent(void)
 {
+    if (forking.is_measured)
+        threads_after_fork_in_parent();
     if (forking.is_daemon)
         reporting_exit(0);
     sys_restore_signals(forking.signal_mask);
@@ -84,7 +83,7 @@ EXPORT pid_t _Fork(void)
     if (child == 0)
         restart_child();
     else
-        sys_restore_signals(forking.signal_mask);
+        in_parent();
     return child;
 }
 

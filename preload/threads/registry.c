@@ -1,7 +1,6 @@
 #include "threads/registry.h"
 
 #include "base/warnings.h"
-#include "threads/fork_regions.h"
 #include "threads/threads.h"
 
 #include <limits.h>
@@ -18,24 +17,6 @@ struct registry *registry_of_process(void)
     return current && current->pid ? current : NULL;
 }
 
-static size_t thread_size(void)
-{
-    return sizeof(struct thread) + channels.descriptor_count * sizeof(struct descriptor);
-}
-
-static struct thread *take_spare(struct registry *registry)
-{
-    struct thread *thread = registry->spare;
-    if (thread) {
-        registry->spare = thread->next;
-        return memset(thread, 0, thread_size());
-    }
-    /* Whole cache lines of its own, so that no two threads' markers share one. */
-    size_t line = _Alignof(struct thread);
-    char *memory = arena_alloc(&registry->arena, roundup(thread_size(), line) + line);
-    return memory ? (struct thread *)(memory + -(uintptr_t)memory % line) : NULL;
-}
-
 static void keep_spare(struct registry *registry, struct thread *thread)
 {
     thread->next = registry->spare;
@@ -48,8 +29,10 @@ struct thread *registry_new_thread(void)
     if (!registry)
         return NULL;
     lock_acquire(&registry->lock);
-    struct thread *thread = take_spare(registry);
+    struct thread *spare = registry->spare;
+    registry->spare = spare ? spare->next : NULL;
     lock_release(&registry->lock);
+    struct thread *thread = thread_new(spare);
     if (!thread)
         warning_add("out of memory: some threads were not counted");
     return thread;
@@ -114,13 +97,12 @@ static void end_thread(void *value)
         return;
     }
     threads_own_work_begin();
-    fork_regions_release();
     lock_acquire(&current->lock);
     ended_add(&current->ended, thread, thread->counters.tid == current->pid);
     this_thread = &thread_not_counted;
     unlink_thread(current, thread);
     counters_close(&thread->counters);
-    thread_cool_down(thread);
+    thread_retire(thread);
     keep_spare(current, thread);
     lock_release(&current->lock);
 }
@@ -153,10 +135,8 @@ void threads_start(const struct plan *plan, const struct settings *settings)
         start_registry();
 }
 
-void threads_restart_in_child(void (*reopen)(const char *name))
+void registry_restart(void)
 {
-    if (!current)
-        return;
-    start_registry();
-    fork_regions_reopen(reopen);
+    if (current)
+        start_registry();
 }

@@ -31,3 +31,6 @@ void registry_attach(struct thread *thread, bool is_new);
 
 /* The same for a thread that no hook has seen being created. */
 void registry_attach_unseen(void);
+
+/* In a forked child: starts an empty list, and counts the calling thread. */
+void registry_restart(void);

@@ -6,6 +6,28 @@
 struct thread thread_not_yet_counted, thread_not_counted;
 _Thread_local struct thread *this_thread = &thread_not_yet_counted;
 
+struct thread *thread_new(struct thread *retired)
+{
+    struct arena arena = retired ? retired->arena : (struct arena){.wipe_on_fork = true};
+    arena_reuse(&arena);
+    size_t alignment = _Alignof(struct thread);
+    char *memory =
+        arena_alloc(&arena, sizeof(struct thread) +
+                                channels.descriptor_count * sizeof(struct descriptor) + alignment);
+    if (!memory)
+        return NULL;
+    struct thread *thread = (struct thread *)(memory + -(uintptr_t)memory % alignment);
+    thread->arena = arena;
+    return thread;
+}
+
+static void unmap_counters(struct thread *thread)
+{
+    tripwire_release(&thread->software.tripwire);
+    groups_release(&thread->groups);
+    thread->groups.states = NULL;
+}
+
 static bool allocate_working_space(struct thread *thread)
 {
     struct arena *arena = &thread->arena;
@@ -21,11 +43,11 @@ static bool allocate_working_space(struct thread *thread)
 bool thread_warm_up(struct thread *thread)
 {
     struct arena *arena = &thread->arena;
-    arena->wipe_on_fork = true;
-    if (!allocate_working_space(thread) || !regions_init(&thread->regions, arena) ||
+    if (arena->exhausted || !allocate_working_space(thread) ||
+        !regions_init(&thread->regions, arena) ||
         !software_init(&thread->software, arena, &thread->counters) ||
         !groups_init(&thread->groups, arena, &thread->counters)) {
-        thread_cool_down(thread);
+        unmap_counters(thread);
         return false;
     }
     regions_skip_clock(&thread->regions, ticks_now());
@@ -33,12 +55,10 @@ bool thread_warm_up(struct thread *thread)
     return true;
 }
 
-void thread_cool_down(struct thread *thread)
+void thread_retire(struct thread *thread)
 {
-    tripwire_release(&thread->software.tripwire);
-    groups_release(&thread->groups);
-    thread->groups.states = NULL;
-    arena_release(&thread->arena);
+    unmap_counters(thread);
+    arena_reuse(&thread->arena);
 }
 
 static void exclude_from_totals(struct thread *thread, int sign)

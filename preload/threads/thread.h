@@ -55,7 +55,7 @@ struct thread {
     struct totals totals;   /* working space */
     double *metric_inputs;  /* likewise, by event */
     struct totals excluded; /* counted while paused; during a pause, the totals so far, negated */
-    struct arena arena;     /* holds all that warming up adds */
+    struct arena arena;     /* holds all of the thread, this struct included */
     atomic_bool has_regions, was_interrupted;
     uint64_t started_ns;
     int destructor_rounds;
@@ -98,11 +98,14 @@ ALWAYS_INLINE void thread_leave(struct thread *thread)
     atomic_store_explicit(&thread->sequence, thread_sequence(thread) + 1, memory_order_release);
 }
 
+/* A blank thread, in the memory of `retired` unless that is NULL. NULL without memory. */
+struct thread *thread_new(struct thread *retired);
+
 /* Sets the calling thread up for markers. False without memory. */
 bool thread_warm_up(struct thread *thread);
 
-/* Gives back what warming up took. */
-void thread_cool_down(struct thread *thread);
+/* Gives back all but the memory that thread_new can use again. */
+void thread_retire(struct thread *thread);
 
 /* Stop and restart the regions' measuring, for `reason`: GATE_PAUSED or GATE_OWN_WORK. */
 void thread_stop(struct thread *thread, enum gate reason);

@@ -16,8 +16,9 @@ void threads_snapshot(struct report *report, struct arena *arena, bool is_final)
 /* For a thread of the library's own: it gets no row, and its CPU time is not the program's. */
 void threads_leave_out_self(void);
 
-/* Notes which regions the calling thread has open, for the child to go on with. */
+/* Around a fork, so that the child can go on inside the calling thread's regions. */
 void threads_before_fork(void);
+void threads_after_fork_in_parent(void);
 
 /*
  * Forgets the parent's threads without touching their counters, and counts the calling thread from

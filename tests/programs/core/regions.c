@@ -222,7 +222,35 @@ static void after_fork(void)
     }
 }
 
-MAIN(SCENARIO(nested), SCENARIO(overlapping), SCENARIO(pipelined), SCENARIO(recursive),
-     SCENARIO(reused_buffer), SCENARIO(page_edge), SCENARIO(many_names), SCENARIO(spread),
-     SCENARIO(mistakes), SCENARIO(keeps_errno), SCENARIO(too_deep), SCENARIO(deep_recursion),
-     SCENARIO(too_many), SCENARIO(too_long), SCENARIO(signals), SCENARIO(after_fork))
+static volatile sig_atomic_t forks, is_child;
+
+static void fork_in_handler(int signal)
+{
+    (void)signal;
+    int status = 0;
+    if (is_child || (is_child = fork() == 0))
+        return;
+    wait(&status);
+    if (status != 0)
+        _exit(1);
+    forks++;
+}
+
+/* Each child returns into the marker that the signal interrupted. */
+static void forks_in_markers(void)
+{
+    signal(SIGALRM, fork_in_handler);
+    for (int started = 0; forks < 100;) {
+        if (started == forks && ++started)
+            ualarm(200, 0);
+        faulting("loop", 0);
+        if (is_child)
+            _exit(0);
+    }
+}
+
+MAIN(SCENARIO(forks_in_markers), SCENARIO(nested), SCENARIO(overlapping), SCENARIO(pipelined),
+     SCENARIO(recursive), SCENARIO(reused_buffer), SCENARIO(page_edge), SCENARIO(many_names),
+     SCENARIO(spread), SCENARIO(mistakes), SCENARIO(keeps_errno), SCENARIO(too_deep),
+     SCENARIO(deep_recursion), SCENARIO(too_many), SCENARIO(too_long), SCENARIO(signals),
+     SCENARIO(after_fork))
