@@ -108,6 +108,20 @@ child_by() {
     done
 }
 
+@test "the same where the child may not borrow the descriptor, and has to open it anew" {
+    strace -f -o trace -e trace=pidfd_getfd -e inject=pidfd_getfd:error=EPERM -E LD_PRELOAD="$LIB" \
+        dash -c 'x=$(/bin/echo captured 2>&1); echo "[$x]"' 2>filed >seen
+    [[ $(<seen) == "[captured]" ]]
+    contains "$(<trace)" INJECTED
+    contains "$(<filed)" "echo captured"
+}
+
+@test "a first process that redirects standard error and then execs still reports to the original" {
+    dash -c 'LD_PRELOAD=$0 dash -c "exec /bin/echo hello 2>own"; :' "$LIB" 2>filed
+    [[ ! -s own ]]
+    contains "$(<filed)" "pmcinject: /bin/echo hello"
+}
+
 @test "a daemon does not keep its parent's pipe open" {
     for command in '"$0" detach_by_daemon' '"$0" detach_in_place &' '"$0" detach_by_closing &' \
         '(until [ -e release ]; do sleep 0.1; done) >/dev/null 2>&1 &'; do

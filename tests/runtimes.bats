@@ -32,7 +32,8 @@ ordinary_report() {
     for variant in gcc:address,undefined gcc:thread clang:address clang:thread; do
         "${variant%:*}" -fsanitize="${variant#*:}" -D_GNU_SOURCE -I"$ROOT/preload/include" \
             "$SOURCES/runtimes.c" -linih -lpfm -o host
-        run -0 setarch -R env LD_PRELOAD="$LIB" PMC_OUTPUT=report.json ./host ordinary
+        run -0 setarch -R env LD_PRELOAD="$LIB" PMC_OUTPUT=report.json PMC_INTERVAL=1ms \
+            TSAN_OPTIONS=die_after_fork=0 ./host ordinary
         [[ $output == "done" ]]
         ordinary_report
     done

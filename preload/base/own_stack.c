@@ -5,10 +5,8 @@
 /* In arch/. swapcontext would do, but AddressSanitizer prints a warning when it is used. */
 void stack_call(void *argument, void (*function)(void *), void *top);
 
-/* Present when the host is built with a sanitizer. */
+/* Present when the host is built with AddressSanitizer. */
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *memory, size_t size);
-__attribute__((weak)) void __tsan_acquire(void *object);
-__attribute__((weak)) void __tsan_release(void *object);
 
 static _Alignas(16) char stack[64 << 10];
 
@@ -16,9 +14,5 @@ void own_stack_call(void (*function)(void *), void *argument)
 {
     if (__asan_unpoison_memory_region) /* a fork may have left another thread's frames behind */
         __asan_unpoison_memory_region(stack, sizeof stack);
-    if (__tsan_acquire) /* it cannot see the lock by which threads take turns here */
-        __tsan_acquire(stack);
     stack_call(argument, function, stack + sizeof stack);
-    if (__tsan_release)
-        __tsan_release(stack);
 }

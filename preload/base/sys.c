@@ -10,6 +10,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* Present when the host is built with ThreadSanitizer. */
+__attribute__((weak)) void __tsan_init(void);
+
 long sys_call6(long number, long a, long b, long c, long d, long e, long f)
 {
     int host_errno = errno;
@@ -59,7 +62,10 @@ uint64_t sys_clock_ns(clockid_t clock)
 {
     struct timespec time = {0};
     int host_errno = errno;
-    clock_gettime(clock, &time); /* libc's, to reach the vDSO */
+    if (UNLIKELY(__tsan_init)) /* it watches libc's, and cannot see the locks around our memory */
+        sys_call(SYS_clock_gettime, clock, &time);
+    else
+        clock_gettime(clock, &time); /* libc's, to reach the vDSO */
     errno = host_errno;
     return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
 }

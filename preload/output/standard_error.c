@@ -17,21 +17,6 @@ static bool is_runs(const struct run *run, int fd, const char *path)
            file.st_dev == run->facts.error_device && file.st_ino == run->facts.error_inode;
 }
 
-void standard_error_keep(struct run *run)
-{
-    if (run->owns_error) {
-        struct stat file = {0};
-        sys_call(SYS_fstat, STDERR_FILENO, &file);
-        descriptor_copy(&kept, STDERR_FILENO);
-        run->facts.error_device = file.st_dev;
-        run->facts.error_inode = file.st_ino;
-        run->facts.error_pid = sys_call(SYS_getpid);
-        run->facts.error_fd = kept.fd ?: STDERR_FILENO;
-    } else if (is_runs(run, STDERR_FILENO, "")) {
-        descriptor_copy(&kept, STDERR_FILENO);
-    }
-}
-
 void standard_error_let_go(void)
 {
     int fd = kept.fd;
@@ -45,9 +30,9 @@ void standard_error_restart_in_child(void)
 }
 
 /* The very same open file, position included. Works for sockets too, but needs ptrace's rights. */
-static int borrow(const struct run *run, int number)
+static int borrow(int pid, int number)
 {
-    int owner = sys_call(SYS_pidfd_open, run->facts.error_pid, 0);
+    int owner = sys_call(SYS_pidfd_open, pid, 0);
     if (owner < 0)
         return owner;
     int fd = sys_call(SYS_pidfd_getfd, owner, number, 0);
@@ -55,13 +40,13 @@ static int borrow(const struct run *run, int number)
     return fd;
 }
 
-static int reach_through_owner(const struct run *run, int number)
+static int reach_through(const struct run *run, int pid, int number)
 {
     char path[64];
-    format_into(path, sizeof path, "/proc/%lu/fd/%d", run->facts.error_pid, number);
+    format_into(path, sizeof path, "/proc/%d/fd/%d", pid, number);
     if (!is_runs(run, AT_FDCWD, path))
         return -1;
-    int fd = borrow(run, number);
+    int fd = borrow(pid, number);
     if (fd < 0)
         fd = sys_call(SYS_openat, AT_FDCWD, path,
                       O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
@@ -71,13 +56,39 @@ static int reach_through_owner(const struct run *run, int number)
     return -1;
 }
 
+/* After `exec app 2>/dev/null` only our parent can still have what the first image started with. */
+static void keep_as_owner(struct run *run)
+{
+    bool was_replaced =
+        run->facts.error_pid == run->facts.leader_pid && !is_runs(run, STDERR_FILENO, "");
+    int original = was_replaced ? reach_through(run, sys_call(SYS_getppid), STDERR_FILENO) : -1;
+    int fd = original < 0 ? STDERR_FILENO : original;
+    struct stat file = {0};
+    sys_call(SYS_fstat, fd, &file);
+    descriptor_copy(&kept, fd);
+    if (original >= 0)
+        sys_call(SYS_close, original);
+    run->facts.error_device = file.st_dev;
+    run->facts.error_inode = file.st_ino;
+    run->facts.error_pid = sys_call(SYS_getpid);
+    run->facts.error_fd = kept.fd ?: STDERR_FILENO;
+}
+
+void standard_error_keep(struct run *run)
+{
+    if (run->owns_error)
+        keep_as_owner(run);
+    else if (is_runs(run, STDERR_FILENO, ""))
+        descriptor_copy(&kept, STDERR_FILENO);
+}
+
 int standard_error_reach(const struct run *run, bool *is_new)
 {
-    int fd = descriptor_checked(&kept);
+    int fd = descriptor_checked(&kept), owner = (int)run->facts.error_pid;
     if (fd < 0 && is_runs(run, STDERR_FILENO, ""))
         fd = STDERR_FILENO;
     *is_new = fd < 0;
     if (fd < 0)
-        fd = reach_through_owner(run, (int)run->facts.error_fd);
-    return fd < 0 ? reach_through_owner(run, STDERR_FILENO) : fd;
+        fd = reach_through(run, owner, (int)run->facts.error_fd);
+    return fd < 0 ? reach_through(run, owner, STDERR_FILENO) : fd;
 }

@@ -35,7 +35,11 @@ static void end_by(const struct ending *ending)
         quick_exit(ending->status);
     if (ending->status == SIGABRT)
         abort();
+#ifdef __SANITIZE_THREAD__ /* an instrumented handler cannot run on a thread that is ending */
+    raise(ending->status);
+#else
     kill(getpid(), ending->status);
+#endif
     for (;;)
         pause();
 }
