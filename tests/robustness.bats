@@ -77,6 +77,16 @@ fail_each_call() {
         and all(.[].regions[].counts["page-faults"].total; . == null or (. >= 10 and . < 1000))'
 }
 
+@test "a crash inside the library kills the process and never hangs it" {
+    program guest/failing_calls -shared -fPIC
+    for ((at = 1; ; at++)); do
+        timeout -s KILL 20 env LD_PRELOAD="$LIB $BIN/guest/failing_calls" FAIL_AT=$at FAIL_WITH=0 \
+            true 2>/dev/null && break
+        (($? == 139))
+    done
+    ((at > 30))
+}
+
 @test "the library exports its API and its hooks, and nothing else" {
     nm -Dg --defined-only "$LIB" | awk '$3 !~ /^pmcinject_/ { print $3 }' | LC_ALL=C sort |
         diff "$ROOT/tests/exported_hooks.txt" -

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct lock {
@@ -14,3 +15,6 @@ struct lock {
 
 void lock_acquire(struct lock *lock);
 void lock_release(struct lock *lock);
+
+/* Whether this thread holds or awaits any. Faults cannot be blocked, so their handlers must ask. */
+bool lock_any_held(void);

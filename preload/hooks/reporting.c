@@ -52,7 +52,7 @@ static void assemble_and_deliver(void *ending)
 
 static bool report_as(enum ending ended, int status)
 {
-    if (!reporting_is_on())
+    if (!reporting_is_on() || lock_any_held())
         return false;
     bool began = threads_own_work_begin();
     lock_acquire(&state.lock);

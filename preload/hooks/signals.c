@@ -45,8 +45,6 @@ static struct lock lock;
 static struct sigaction host_actions[CLASSIC_SIGNALS];
 static handler *_Atomic relayed[CLASSIC_SIGNALS];
 static void *spare_stack;
-/* Another library's `signal` may be built on `sigaction`, and so come back to us. */
-static _Thread_local bool is_changing;
 
 static void stand_in(int number);
 
@@ -100,7 +98,7 @@ __attribute__((no_sanitize("address"))) static bool is_from_abort(const siginfo_
 static void relay(int number, siginfo_t *info, void *context)
 {
     handler *host_handler = relayed[number];
-    if (reporting_is_on()) {
+    if (reporting_is_on() && !lock_any_held()) {
         lock_acquire(&lock);
         int host_flags = host_actions[number].sa_flags;
         if (host_flags & SA_RESETHAND) {
@@ -175,10 +173,11 @@ void signals_restart_in_child(void)
 /* These two bracket a change that the host makes. False where there is nothing for us to do. */
 static bool change_begin(int number)
 {
-    if (!is_fatal(number) || is_changing || !reporting_is_on())
+    /* Another library's `signal` may be built on `sigaction`, and so come back here. */
+    if (!is_fatal(number) || lock_any_held() || !reporting_is_on())
         return false;
     lock_acquire(&lock);
-    return is_changing = true;
+    return true;
 }
 
 static void change_end(int number, bool is_watched)
@@ -186,7 +185,6 @@ static void change_end(int number, bool is_watched)
     if (!is_watched)
         return;
     stand_in(number);
-    is_changing = false;
     lock_release(&lock);
 }
 

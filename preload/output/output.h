@@ -1,4 +1,4 @@
-/* Where a report goes. One thread at a time, with all signals blocked. */
+/* Where a report goes. One thread at a time, with signals blocked. */
 #pragma once
 
 #include "output/run.h"

@@ -1,6 +1,6 @@
 /*
  * Writing a report to a descriptor without killing or hanging the host. One thread at a time, with
- * all signals blocked. The functions return 0, or -errno.
+ * signals blocked. The functions return 0, or -errno.
  */
 #pragma once
 

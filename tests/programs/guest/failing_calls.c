@@ -1,11 +1,12 @@
 /*
  * A library that makes the system calls of libpmcinject fail, all of which go through syscall().
  * FAIL_AT=n fails the n-th, and says so in the file "failed"; with FAIL_ON, every later one of the
- * same kind too. FAIL_WITH is the errno.
+ * same kind too. FAIL_WITH is the errno; 0 stands for a crash.
  */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -38,6 +39,8 @@ long syscall(long number, ...)
 {
     if (should_fail(number)) {
         errno = atoi(getenv("FAIL_WITH"));
+        if (!errno)
+            raise(SIGSEGV);
         return -1;
     }
     long a[6];
