@@ -53,10 +53,10 @@ $(BUILD)/unit/%: tests/unit/%.c $(CORE)
 	@mkdir -p $(@D)
 	$(COMPILE) $(LDFLAGS) $< $(CORE) $(CORE_LIBS) -lm -o $@
 
-# The library alone, cross-compiled against Debian's arm64 packages.
+# The library and the command, cross-compiled against Debian's arm64 packages.
 arm64:
 	scripts/install-packages build arm64
-	sysroot=$$(scripts/arm64-pmu-vm sysroot) && $(MAKE) -j$(JOBS) library BUILD=$(BUILD)/arm64 \
+	sysroot=$$(scripts/arm64-pmu-vm sysroot) && $(MAKE) -j$(JOBS) all BUILD=$(BUILD)/arm64 \
 		CC="aarch64-linux-gnu-gcc --sysroot=$$sysroot"
 
 demo:

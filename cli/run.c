@@ -67,11 +67,12 @@ static void prepare(struct session *session)
     workspace_open(&job->workspace, &job->arena);
 }
 
-/* The cursor stays at the start of the line, so whatever the program prints covers it. */
+/* At the right edge, with the cursor back on the left: out of the way of the program's output. */
 static void show_progress(size_t done, size_t total)
 {
     if (total > 1 && isatty(STDERR_FILENO))
-        fprintf(stderr, done < total ? "\033[Krun %zu of %zu\r" : "\033[K", done + 1, total);
+        fprintf(stderr, done < total ? "\033[999C\033[20Drun %zu of %zu\033[K\r" : "\033[K",
+                done + 1, total);
 }
 
 /* Runs are alike only while they end alike, and one that a signal ends is not worth repeating. */

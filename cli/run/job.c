@@ -8,6 +8,7 @@
 #include "run/outside.h"
 
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -125,7 +126,8 @@ static void check_completeness(const struct attempt *attempt, const struct merge
 
 static bool add_reports(const struct attempt *attempt)
 {
-    if (access(attempt->reports, F_OK) != 0)
+    struct stat status;
+    if (stat(attempt->reports, &status) != 0 || status.st_size == 0)
         return add_accounted_totals(attempt);
     const struct merged *run = merge_files((char *const *)&attempt->reports, 1);
     if (!run)
@@ -158,8 +160,6 @@ bool job_run(struct job *job, const char *events, struct outcome *outcome)
     uint64_t number;
     getentropy(&number, sizeof number);
     const char *id = arena_format(&job->arena, "%lx", number);
-    const struct attempt attempt = {
-        job, events, id, arena_format(&job->arena, "%s/%s.jsonl", job->workspace.folder, id),
-        outcome};
+    const struct attempt attempt = {job, events, id, workspace_new_file(id, &job->arena), outcome};
     return job->program.obstacle ? run_from_outside(&attempt) : run_preloaded(&attempt);
 }

@@ -50,11 +50,11 @@ static noreturn void become(char *const *command, const char *const *variables, 
 }
 
 /* A terminal signals its whole process group, except that a hang-up goes to the session leader. */
-static bool reached_only_us(const siginfo_t *info)
+static bool should_pass_on(const siginfo_t *info, int program)
 {
     if (info->si_code == SI_KERNEL)
         return info->si_signo == SIGALRM || (info->si_signo == SIGHUP && getsid(0) == getpid());
-    return info->si_signo != SIGCHLD && info->si_pid != getpid();
+    return info->si_signo != SIGCHLD && info->si_pid != getpid() && info->si_pid != program;
 }
 
 static void await(struct outcome *outcome)
@@ -64,7 +64,7 @@ static void await(struct outcome *outcome)
         if (sigwaitinfo(&awaited, &info) < 0)
             continue;
         outcome->interrupted |= sigismember(&ending, info.si_signo);
-        if (reached_only_us(&info))
+        if (should_pass_on(&info, outcome->pid))
             kill(outcome->pid, info.si_signo);
     }
     sigset_t pending;

@@ -10,7 +10,8 @@ static int open_counter(struct perf_event_attr attr, int leader)
     attr.inherit = true;
     attr.disabled = attr.enable_on_exec = leader < 0;
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return MAX((int)sys_call(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC), -1);
+    long fd = sys_call(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+    return fd < 0 ? -1 : (int)fd;
 }
 
 static void open_group(struct outside *outside, const struct event_group *group)

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LIBRARY_NAME "libpmcinject.so"
@@ -67,6 +68,15 @@ void workspace_open(struct workspace *workspace, struct arena *arena)
                          : strstr(theirs, LIBRARY_NAME)
                              ? theirs
                              : arena_format(arena, "%s:%s", theirs, ours);
+}
+
+const char *workspace_new_file(const char *id, struct arena *arena)
+{
+    const char *path = arena_format(arena, "%s/%s.jsonl", folder, id);
+    if (mknod(path, S_IFREG, 0) != 0 || chmod(path, DEFFILEMODE) != 0 ||
+        chmod(folder, S_IRWXU | S_IXGRP | S_IXOTH) != 0)
+        cli_fail("cannot make %s: %s; set TMPDIR to another folder", path, strerror(errno));
+    return path;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)

@@ -12,5 +12,11 @@ struct workspace {
 /* Exits with a message if the library is missing or the folder cannot be made. */
 void workspace_open(struct workspace *workspace, struct arena *arena);
 
+/*
+ * Makes an empty file for a run's reports, and gives its path. Whoever knows the name can append to
+ * it, as a process that has changed its user must: so `id` has to be unguessable.
+ */
+const char *workspace_new_file(const char *id, struct arena *arena);
+
 /* Removes the folder, which also happens at exit. */
 void workspace_close(void);
