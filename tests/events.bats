@@ -29,6 +29,8 @@ hybrid() {
         and all(.events[]; .scope == "all" and .source == "perf")'
     plan
     holds '(.names | length) == 3 and .dropped == {} and (.advice | contains("no PMU"))'
+    plan FAKE_COUNTERS=4 FAKE_LACKS=4
+    holds '(.names | length) == 6 and .dropped == {} and (.advice | startswith("branches is left out"))'
 }
 
 @test "without the kernel's share: user scope, switches from rusage, and no false zero" {
@@ -162,6 +164,14 @@ hybrid() {
         and .events[3].code == "10:71" and (.groups | map(length)) == [3, 1]
         and warned("only while a thread is on cpu_atom")
         and (.dropped["l1d-mpki"] | contains("different types of core"))'
+}
+
+@test "a generic event may be given for one type of core" {
+    hybrid
+    plan FAKE_COUNTERS=4 PMC_EVENTS=cpu_core/cycles/u,cpu_core/instructions/u,cpu/r1,name=x/,cpu/r2,name=x/
+    holds '[.events[].code] == ["0:400000000", "0:400000001", "4:1"]
+        and .metrics.ipc == "\"cpu_core/instructions/u\" / \"cpu_core/cycles/u\""
+        and (.dropped["cpu/r2,name=x/"] | contains("already has that name"))'
 }
 
 @test "a group for the other type of core leaves the watchdog a counter" {

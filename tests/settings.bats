@@ -47,6 +47,8 @@ from_file() {
         and .interval_ns == 1.5e9 and .source == 1 and .read == 2 and .warnings == []'
     plan PMC_OUTPUT=out.json PMC_FORMAT=csv PMC_INTERVAL=100ms
     holds '.format == 3 and .interval_ns == 1e8'
+    from_file 'output = ~/a.csv' HOME=/home/me
+    holds '.output == "/home/me/a.csv" and .format == 3'
     plan PMC_OUTPUT=a.json/report PMC_INTERVAL=off
     holds '.format == 0 and .interval_ns == 0 and .warnings == []'
 }

@@ -130,16 +130,19 @@ static void join_all_hardware(struct packer *packer)
 
 static void join_braces(struct packer *packer)
 {
-    for (struct node *node = packer->nodes; node < packer->end; node++) {
-        unsigned braces = node->candidate->cores ? node->candidate->braces : 0;
-        struct node *earlier = braces ? node : packer->nodes;
-        while (earlier > packer->nodes &&
-               !(earlier[-1].candidate->braces == braces && can_join(earlier - 1, node)))
-            earlier--;
-        if (earlier > packer->nodes && !try_join(packer, earlier - 1, node))
+    unsigned highest = 0;
+    for (struct node *node = packer->nodes; node < packer->end; node++)
+        highest = MAX(highest, node->candidate->braces);
+    struct node **latest = ARENA_NEW(packer->machine->arena, struct node *, highest + 1);
+    for (struct node *node = packer->nodes; latest && node < packer->end; node++) {
+        if (!node->candidate->braces || !node->candidate->cores)
+            continue;
+        struct node *previous = latest[node->candidate->braces];
+        if (previous && can_join(previous, node) && !try_join(packer, previous, node))
             warning_add("%s does not fit on the counters with the events before it in its {...}, "
                         "so they take turns; put fewer events in the braces",
                         node->candidate->event.label.name);
+        latest[node->candidate->braces] = node;
     }
 }
 

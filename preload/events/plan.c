@@ -66,6 +66,10 @@ static const char *advise(const struct selection *selection)
         is_narrowed |= event->is_narrowed;
     const char *obstacle =
         selection->wants_defaults || machine->denial ? probe_hardware_obstacle(machine) : NULL;
+    const struct candidate *missing = selection->missing_default;
+    if (!is_narrowed && !obstacle && missing)
+        return arena_format(machine->arena, "%s is left out: %s", missing->written_name,
+                            missing->problem);
     if (!is_narrowed)
         return obstacle;
     return obstacle ? "this VM or machine has no PMU, so no hardware events; to count faults in "

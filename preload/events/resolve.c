@@ -150,6 +150,13 @@ static const char *encode_for_core(struct machine *machine, struct candidate *ca
                                    size_t core, struct span terms)
 {
     struct perf_event_attr attr = {0};
+    const struct generic_event *generic = generic_find(span_copy(terms, machine->arena));
+    if (generic && generic->type == PERF_TYPE_HARDWARE) { /* cpu_core/cycles/, as perf prints it */
+        attr.config = generic->config;
+        place_on_core(machine, candidate, core, attr);
+        candidate->generic_name = generic->name;
+        return NULL;
+    }
     const char *problem = sysfs_encode(machine->arena, machine->cores[core].pmu, terms, &attr,
                                        &candidate->event.label);
     if (!problem)
@@ -173,6 +180,9 @@ static const char *encode_for_pmu(struct machine *machine, struct candidate *can
     candidate->event.label.description = arena_format(machine->arena, "Event of the %s PMU", pmu);
     if (strcmp(pmu, "cpu") == 0)
         return encode_for_cpu(machine, candidate, terms);
+    for (size_t core = 0; core < machine_core_count(machine); core++)
+        if (strcmp(pmu, machine->cores[core].pmu) == 0)
+            return encode_for_core(machine, candidate, core, terms);
     struct perf_event_attr attr = {0};
     const char *problem = sysfs_pmu_obstacle(machine->arena, pmu);
     problem = problem ?: sysfs_encode(machine->arena, pmu, terms, &attr, &candidate->event.label);

@@ -230,7 +230,7 @@ static void add_defaults(struct selection *selection, const struct request *set)
             return;
         struct request member =
             member_request(selection->machine->arena, span_of(event->name), set);
-        add_event(selection, &member);
+        selection->missing_default = add_event(selection, &member) ?: selection->missing_default;
     }
 }
 

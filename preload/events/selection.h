@@ -13,6 +13,7 @@ struct selection {
     struct chosen_metrics metrics;
     struct dropped *dropped, *last_dropped;
     bool wants_defaults;
+    const struct candidate *missing_default; /* one that is left out although there is a PMU */
 
     struct table candidates, labels, expanded_sets; /* by name, with modifiers */
     unsigned brace_count, suggestion_count;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define TRACEFS "/sys/kernel/tracing"
+#define UNREADABLE "this user cannot read " TRACEFS "; run as root, or mount it with gid= and mode="
 
 /* The folder of events, or NULL with the first place's error. */
 static const char *events_folder(long *error)
@@ -31,25 +32,23 @@ const char *tracepoint_obstacle(void)
         return NULL;
     return error == -ENOENT ? "tracefs is not mounted; try `sudo mount -t tracefs nodev " TRACEFS
                               "`"
-                            : "this user cannot read " TRACEFS
-                              "; run as root, or remount it with gid= and mode=";
-}
-
-static bool read_id(const char *folder, struct span system, struct span event, uint64_t *id)
-{
-    char path[PATH_SIZE];
-    format_into(path, sizeof path, "%s/%.*s/%.*s/id", folder, SPAN_ARGUMENTS(system),
-                SPAN_ARGUMENTS(event));
-    return file_read_number(path, id) == 0;
+                            : UNREADABLE;
 }
 
 bool tracepoint_resolve(struct candidate *candidate)
 {
+    char path[PATH_SIZE];
     long error;
-    uint64_t id;
+    uint64_t id = 0;
     const char *folder = events_folder(&error);
+    if (!folder)
+        return false;
     struct span event = span_of(candidate->base), system = span_take(&event, ":");
-    if (!folder || !read_id(folder, system, event, &id))
+    format_into(path, sizeof path, "%s/%.*s/%s/id", folder, SPAN_ARGUMENTS(system), event.start);
+    error = file_read_number(path, &id);
+    if (error == -EACCES)
+        candidate->problem = UNREADABLE;
+    else if (error)
         return false;
     candidate->event.attr[0].type = PERF_TYPE_TRACEPOINT;
     candidate->event.attr[0].config = id;

@@ -3,7 +3,7 @@
 
 #include "events/candidate.h"
 
-/* False if tracefs has no such name or cannot be read. */
+/* False if tracefs has no such name or is out of reach. */
 bool tracepoint_resolve(struct candidate *candidate);
 
 /* Why no tracepoint can be looked up, with the remedy; or NULL. */

@@ -1,9 +1,9 @@
 #include "settings/options.h"
 
-#include "base/macros.h"
+#include "base/out.h"
 #include "settings/span.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 #define SHORTEST_INTERVAL_NS 1e6
 #define LONGEST_INTERVAL_NS 1e18
@@ -83,7 +83,9 @@ static const char *parse_output(struct settings *settings, struct arena *arena, 
     if (strchr(text, '\n'))
         return "a file name on one line";
     const char *dot = strrchr(text, '.');
-    settings->output = arena_copy_text(arena, text, strlen(text));
+    const char *home = strncmp(text, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    const char *path = arena_format(arena, "%s%s", home ?: "", text + (home != NULL));
+    settings->output = arena->exhausted ? NULL : path;
     settings->format = dot ? MAX(format_named(span_of(dot + 1)), FORMAT_TEXT) : FORMAT_TEXT;
     return NULL;
 }

@@ -4,6 +4,7 @@
  *   FAKE_ROOT      a folder that holds this machine's sys/ and proc/
  *   FAKE_COUNTERS  how many hardware events open in one group; unset: there is no PMU
  *   FAKE_HELD      how many of those counters someone else holds, which opening does not show
+ *   FAKE_LACKS     the number of a generic hardware event that the PMU does not have
  *   FAKE_ERROR     the errno of every perf_event_open
  *   FAKE_USER      if set, counting in the kernel is refused
  */
@@ -48,7 +49,8 @@ static int join(struct group *group, const struct perf_event_attr *attr)
         return ++group->size > DEBUG_REGISTERS ? ENOSPC : 0;
     if (!is_generic && !is_atom && attr->type != PERF_TYPE_RAW)
         return 0;
-    if (!option("FAKE_COUNTERS"))
+    if (!option("FAKE_COUNTERS") ||
+        (is_generic && attr->config && (long)attr->config == option("FAKE_LACKS")))
         return ENOENT;
     if (is_share)
         return group->leader_config == SLOTS ? 0 : EINVAL;
