@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Naming, probing and grouping events: first on made-up machines, then on this one.
+# shellcheck disable=SC2016 # the variables in quotes are for jq
 load helpers
 load plan
 
@@ -86,11 +87,10 @@ hybrid() {
     holds '[.events[] | [.code, .scope]] == [["4:10e", "user"], ["4:20c5", "all"]]
         and (.dropped["UOPS_ISSUED:NONE"] | contains("libpfm4 says"))
         and (.dropped["UOPS_ISUED:ANY"] | contains("UOPS_ISSUED:ANY")) and (.dropped | has("read"))'
-    PMC_EVENTS=default,r01c2,os,cache,topdown,flops,PAPI_TOT_INS LD_DEBUG=files \
-        "$BUILD/unit/show_plan" >/dev/null 2>loaded
+    x86_cpu AuthenticAMD 0x1a 2
+    plan FAKE_COUNTERS=6 LD_DEBUG=files PMC_EVENTS=default,r01c2,cache,topdown,PAPI_VEC_DP 2>loaded
     grep -q libc.so loaded
-    # On a CPU without built-in definitions, a set may ask libpfm4.
-    [[ $(grep -m1 'cpu family' /proc/cpuinfo) != *2[356] ]] || run -1 grep libpfm loaded
+    run -1 grep libpfm loaded
 }
 
 @test "what cannot be counted is dropped with its cause, and the rest stays" {

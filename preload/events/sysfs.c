@@ -32,20 +32,27 @@ static bool read_entry(const char *pmu, const char *folder, struct span name, co
     return sys_read_file(path, text, TEXT_SIZE) > 0;
 }
 
-static __u64 *config_field(struct perf_event_attr *attr, struct span name)
+/* Which of the attribute's fields the name stands for, or -1. */
+static int config_number(struct span name)
 {
-    if (span_is(name, "config"))
-        return &attr->config;
-    if (span_is(name, "config1"))
-        return &attr->config1;
-    return span_is(name, "config2") ? &attr->config2 : NULL;
+    static const char fields[][8] = {"config", "config1", "config2"};
+    int number = LENGTH_OF(fields) - 1;
+    while (number >= 0 && !span_is(name, fields[number]))
+        number--;
+    return number;
+}
+
+static __u64 *config_field(struct perf_event_attr *attr, int number)
+{
+    return number == 0 ? &attr->config : number == 1 ? &attr->config1 : &attr->config2;
 }
 
 /* Spreads `value` over the bits that a format such as config:0-7,32-35 names, if it fits. */
 static bool deposit(struct perf_event_attr *attr, struct span format, uint64_t value)
 {
-    __u64 *field = config_field(attr, span_take(&format, ":"));
-    while (field && format.length) {
+    int number = config_number(span_take(&format, ":"));
+    __u64 *field = config_field(attr, number);
+    while (number >= 0 && format.length) {
         struct span range = span_take(&format, ",");
         uint64_t first, last;
         if (!span_to_u64(span_take(&range, "-"), 10, &first))
@@ -108,11 +115,12 @@ static const char *encode_term(struct encoder *encoder, struct span term, bool a
     if (has_value && !span_to_u64(span_trim(value_text), 10, &value))
         return arena_format(encoder->arena, "'%.*s' needs a number, such as 60 or 0x3c",
                             SPAN_ARGUMENTS(key));
-    __u64 *field = config_field(encoder->attr, key);
-    if (field)
-        *field = value;
-    if (field || span_is(key, "period") || span_is(key, "freq")) /* those two are for sampling */
+    if (span_is(key, "period") || span_is(key, "freq")) /* they are for sampling */
         return NULL;
+    if (config_number(key) >= 0) {
+        *config_field(encoder->attr, config_number(key)) = value;
+        return NULL;
+    }
     if (read_entry(encoder->pmu, "format", key, "", text))
         return deposit(encoder->attr, span_of(text), value)
                    ? NULL

@@ -14,7 +14,7 @@ struct cpu {
     const char *identity;
     const char *pfm_pmu; /* its own, or that of the nearest relative that libpfm4 4.13 knows */
     const char *unknown; /* the events that this cannot confirm, as name=code from perf's tables */
-    const char *counts;  /* of a run that retires 40%, and loses 10, 20 and 30% as in `shares` */
+    const char *counts;  /* of a run that retires 40%, and loses 10, 20 and 30% as in check_cpu */
 };
 
 #define INTEL_SLOTS "topdown.slots_p=1000 uops_retired.slots=400 "
@@ -103,6 +103,7 @@ static const char *const spellings[][2] = {
     {"ex_ret_cond", "RETIRED_CONDITIONAL_BRANCH_INSTRUCTIONS"},
     {"ex_ret_brn_tkn", "RETIRED_TAKEN_BRANCH_INSTRUCTIONS"},
     {"ex_ret_ops", "RETIRED_OPS"},
+    {"l2d_cache", "L2D_CACHE_ACCESS"},
     {"l2_request_g1.all_dc", "REQUESTS_TO_L2_GROUP1:RD_BLK_L:RD_BLK_X:LS_RD_BLK_C_S:CHANGE_TO_X"},
     {"l2_request_g1.cacheable_ic_read", "REQUESTS_TO_L2_GROUP1:CACHEABLE_IC_READ"},
     {"l2_cache_req_stat.all", L2_STATUS "LS_RD_BLK_C_S:LS_RD_BLK_L_HIT_X:LS_RD_BLK_L_HIT_S:"
@@ -193,7 +194,7 @@ static bool is_defined_somewhere(const struct cpu *cpu, struct machine *machine,
         if (same_name(entry->name, name))
             return true;
     return generic_find(name) ||
-           (cpu->identity[0] == 'a' && (!is_native(cpu) || pfm_code(cpu, name)));
+           (cpu->identity[0] == 'a' && (!is_native(cpu) || expected_code(cpu, name)));
 }
 
 static void check_names(const struct cpu *cpu, struct machine *machine)

@@ -6,7 +6,8 @@
 
 static void print_text(const char *key, const char *text)
 {
-    printf(key ? "\"%s\":" : "", key);
+    if (key)
+        printf("\"%s\":", key);
     putchar('"');
     for (; text && *text; text++)
         printf(*text == '"' || *text == '\\' || (unsigned char)*text < ' ' ? "\\u%04x" : "%c",

@@ -75,7 +75,8 @@ static long open_event(const struct perf_event_attr *attr, int leader)
 long syscall(long number, ...)
 {
     static long (*next)(long, ...);
-    next = next ?: dlsym(RTLD_NEXT, "syscall");
+    if (!next)
+        next = dlsym(RTLD_NEXT, "syscall");
     long a[6];
     va_list list;
     va_start(list, number);
