@@ -1,5 +1,5 @@
 # PMC_FUNCTIONS and PMC_MARKERS=openmp.
-# shellcheck disable=SC2016,SC2154 # cases expand $BIN themselves; `run` sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031 # cases expand $BIN; checks read their own test's $output
 load helpers
 load arm64
 
@@ -18,6 +18,7 @@ declare -gA CASES=(
     [machine]='"PMC_FUNCTIONS=odd_*,hopeless_*,keeps_registers" $BIN/functions/machine'
     [exceptions]='PMC_FUNCTIONS=catcher,passer,tail_caller,thrower $BIN/functions/cplusplus'
     [loading]='PMC_FUNCTIONS=plugin_work,plugin_inner,plugin_chosen,plugin_cloned $BIN/functions/loader 3 plugin'
+    [jump_to_dlopen]='PMC_FUNCTIONS=load,dlopen $BIN/functions/loader 1 plugin'
     [openmp]='PMC_MARKERS=openmp $BIN/functions/parallel'
 )
 
@@ -129,6 +130,7 @@ check_thread_exits() {
     hooked=$output
     run -0 measure PMC_EVENTS="$SOFTWARE_EVENTS" PMC_FUNCTIONS=exiting "$BIN/functions/calls" thread-exits
     ((hooked - output < 150))
+    undisturbed
 }
 
 check_forks() {
@@ -210,6 +212,15 @@ check_loading() {
     ((output < few + 20))
 }
 
+check_jump_to_dlopen() {
+    calls load=1
+    holds 'warned("ends with a jump to dlopen")'
+}
+
+@test "dlopen sees its real caller when a hooked function jumps to it" {
+    on_host jump_to_dlopen
+}
+
 check_openmp() {
     holds '[.regions[] | [(.path[0] | split(" [omp ")[0]), .calls]] | sort ==
         [["two_loops", 3], ["two_loops", 3], ["uneven", 12]]'
@@ -242,6 +253,8 @@ check_openmp() {
         measure PMC_MARKERS=openmp ./parallel
         check_openmp
     done
+    measure LD_PRELOAD="$LIB:libomp.so.5" PMC_MARKERS=openmp "$BIN/functions/parallel" # gcc's calls
+    check_openmp
 }
 
 @test "OpenMP in a library that is loaded with RTLD_LOCAL" {

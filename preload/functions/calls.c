@@ -64,7 +64,7 @@ static void end_thread(void *unused)
 {
     (void)unused;
     set_busy(UINTPTR_MAX);
-    end_calls_from(1);
+    end_calls_from(1); /* pthread_exit stops unwinding at the thread's first function */
     use_memory(self.first, FIRST_CAPACITY);
     set_busy(0);
 }
@@ -74,6 +74,7 @@ static NOINLINE bool grow(void)
     if (!self.calls) {
         use_memory(self.first, FIRST_CAPACITY);
         self.calls[self.depth++].stack = UINTPTR_MAX;
+        pthread_setspecific(ending_key, &self);
         return true;
     }
     bool began = threads_own_work_begin();
@@ -90,8 +91,7 @@ static NOINLINE bool grow(void)
     return calls;
 }
 
-/* The index of the oldest call of the newest chain with this stack, looking no deeper than `from`.
- */
+/* Where the run of calls with this stack that ends at `from` starts. */
 static size_t chain_start(size_t from, uintptr_t stack)
 {
     while (self.calls[from - 1].stack == stack)
@@ -199,24 +199,23 @@ static bool is_measured(const struct hook *hook, uintptr_t return_address)
     return hook->region && !(hook->is_utility && is_own_code(return_address));
 }
 
-struct route calls_enter(const struct hook *hook, uintptr_t *arguments, uintptr_t return_address,
+struct route calls_enter(const struct hook *hook, uintptr_t *arguments, uintptr_t *return_address,
                          uintptr_t stack)
 {
     struct route route = {hook->target, NULL};
     if (UNLIKELY(hook->tap))
-        hook->tap(arguments, return_address);
-    if (UNLIKELY(!is_measured(hook, return_address)))
+        hook->tap(&(struct call_entry){arguments, return_address, stack});
+    if (UNLIKELY(!is_measured(hook, *return_address)))
         return route;
     uintptr_t was_busy = self.busy;
     set_busy(stack);
     if (LIKELY(self.depth < self.capacity) || grow())
-        route.site = open_call(hook, return_address, stack);
+        route.site = open_call(hook, *return_address, stack);
     set_busy(was_busy);
     return route;
 }
 
-/* Newer calls end too: they are gone, or wait in a coroutine. If this call has, nothing is found.
- */
+/* Newer calls end too: they are gone, or wait in a coroutine. This one may have ended that way. */
 void calls_leave(uintptr_t stack)
 {
     uintptr_t was_busy = self.busy;
@@ -237,14 +236,13 @@ int calls_unwind(int version, int actions)
     return _URC_CONTINUE_UNWIND;
 }
 
-void calls_tap_longjmp(uintptr_t *arguments, uintptr_t return_address)
+void calls_tap_longjmp(const struct call_entry *call)
 {
-    (void)return_address;
-    uintptr_t target = machine_longjmp_stack((const struct __jmp_buf_tag *)arguments[0]);
+    uintptr_t target = machine_longjmp_stack((const struct __jmp_buf_tag *)call->arguments[0]);
     if (self.busy > target)
         return; /* a signal has interrupted this file, and the jump stays within its handler */
     /* A handler's own stack may lie above the target, and then so do its calls. */
-    bool is_on_other_stack = (uintptr_t)arguments > target;
+    bool is_on_other_stack = call->stack > target;
     size_t oldest = self.depth;
     for (size_t i = self.depth; i > 0; i--) {
         if (self.calls[i - 1].stack <= target)
@@ -255,6 +253,19 @@ void calls_tap_longjmp(uintptr_t *arguments, uintptr_t return_address)
     set_busy(target);
     end_calls_from(oldest);
     set_busy(0);
+}
+
+void calls_tap_real_caller(const struct call_entry *call)
+{
+    if (!is_site(*call->return_address))
+        return;
+    *call->return_address =
+        thunk_returns[(*call->return_address - (uintptr_t)thunk_sites) / THUNK_SITE_SIZE];
+    const char *region = self.depth > 1 ? self.calls[self.depth - 1].region : "";
+    calls_leave(call->stack);
+    bool began = threads_own_work_begin();
+    warning_add("\"%s\" ends with a jump to dlopen or dlsym, which is not counted in it", region);
+    threads_own_work_end(began);
 }
 
 uintptr_t calls_make_stub(const struct hook *hook, struct code_pool *pool, struct arena *arena)
@@ -269,8 +280,6 @@ void calls_start(struct region_markers region_markers)
     markers = region_markers;
     pthread_key_create(&ending_key, end_thread);
     /* Take the sites' page faults now rather than inside someone's region. */
-    for (size_t i = 0; i < THUNK_SITE_COUNT; i += getpagesize() / THUNK_SITE_SIZE) {
+    for (size_t i = 0; i < THUNK_SITE_COUNT; i += getpagesize() / sizeof *thunk_returns)
         thunk_returns[i] = 0;
-        (void)*(const volatile char *)thunk_sites[i];
-    }
 }

@@ -5,8 +5,15 @@
 
 #include <stdatomic.h>
 
-/* Sees a call before it runs, and may change its first six integer arguments. */
-typedef void call_tap(uintptr_t *arguments, uintptr_t return_address);
+/* A call that is about to run. */
+struct call_entry {
+    uintptr_t *arguments; /* the first six integer ones */
+    uintptr_t *return_address;
+    uintptr_t stack;
+};
+
+/* Sees a call before it runs, and may change it. */
+typedef void call_tap(const struct call_entry *call);
 
 struct hook {
     /* If set, calls jump straight here and the rest is unused. */
@@ -41,12 +48,15 @@ uintptr_t calls_make_stub(const struct hook *hook, struct code_pool *pool, struc
 /* The tap for longjmp, which ends the calls that it leaves. */
 call_tap calls_tap_longjmp;
 
+/* The tap for functions that must see their real caller, even when a hooked one jumps to them. */
+call_tap calls_tap_real_caller;
+
 /* The thunk calls the rest. `stack` is the caller's stack pointer, which identifies a call. */
 struct route {
     uintptr_t target;
     const void *site; /* that calls the target; NULL to jump there, never to come back */
 };
-struct route calls_enter(const struct hook *hook, uintptr_t *arguments, uintptr_t return_address,
+struct route calls_enter(const struct hook *hook, uintptr_t *arguments, uintptr_t *return_address,
                          uintptr_t stack);
 void calls_leave(uintptr_t stack);
 

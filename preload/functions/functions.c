@@ -1,6 +1,7 @@
 #include "functions/functions.h"
 
 #include "base/out.h"
+#include "functions/hooked.h"
 #include "functions/ledger.h"
 #include "functions/machine.h"
 #include "functions/openmp.h"
@@ -14,6 +15,7 @@
 static call_tap tap_loader;
 
 #define NO_LONGJMP "a region that a longjmp leaves will end late"
+#define NO_CALLER "a hooked function that jumps to it will pass for libpmcinject"
 #define NO_OPENMP "OpenMP constructs that start with it are not measured"
 
 #define TAP(name, function, what)                           \
@@ -21,12 +23,16 @@ static call_tap tap_loader;
         .symbol = (name), .run = (function), .loss = (what) \
     }
 
-enum { TAPS_LIMIT = 32, PURPOSES_LIMIT = 2 };
+enum { TAPS_LIMIT = 48, PURPOSES_LIMIT = 2 };
 
 static const struct tap basic_taps[] = {
     TAP("_dl_catch_exception", tap_loader, "libraries that are loaded later will not be searched"),
     TAP("longjmp", calls_tap_longjmp, NO_LONGJMP),
     TAP("__longjmp_chk", calls_tap_longjmp, NO_LONGJMP),
+    TAP("dlopen", calls_tap_real_caller, NO_CALLER),
+    TAP("dlmopen", calls_tap_real_caller, NO_CALLER),
+    TAP("dlsym", calls_tap_real_caller, NO_CALLER),
+    TAP("dlvsym", calls_tap_real_caller, NO_CALLER),
     {0},
 };
 
@@ -62,22 +68,23 @@ static void visit(const struct module *module)
             format_into(text, sizeof text, " (%s could not be read: %s)", module->path, cause));
 }
 
-/*
- * glibc runs a new library's constructors through _dl_catch_exception(NULL, ...), when it has been
- * relocated, under the dynamic linker's lock. Wrapping dlopen would miss the constructors and
- * change the caller, whose search path it uses; the debuggers' hook comes before relocation, and is
- * theirs.
- */
-static void tap_loader(uintptr_t *arguments, uintptr_t return_address)
+static void search_new_modules(void *unused)
 {
-    (void)return_address;
-    if (arguments[0] || !is_started)
-        return;
-    struct workshop_visit workshop = workshop_enter();
-    search_forget_unloaded();
+    (void)unused;
+    hooked_forget_unloaded();
     modules_visit_new(visit);
     openmp_note_load();
-    workshop_leave(workshop);
+}
+
+/*
+ * glibc runs a new library's constructors through _dl_catch_exception(NULL, ...), once it has been
+ * relocated. Wrapping dlopen would miss the constructors and change the caller, whose search path
+ * it uses. The hook for debuggers comes before relocation, and holds their breakpoint.
+ */
+static void tap_loader(const struct call_entry *call)
+{
+    if (!call->arguments[0] && is_started)
+        workshop_run(search_new_modules, NULL);
 }
 
 static void parse_patterns(const char *const *texts, struct arena *arena)
@@ -130,11 +137,12 @@ function_probe *functions_start(const struct settings *settings, struct arena *a
     if (wants_openmp)
         add_taps(openmp_taps);
     failure = tools_load(arena) ?: machine_start(arena) ?: make_probe(arena);
+    if (!failure && !workshop_start())
+        failure = "out of memory";
     if (failure)
         return NULL;
     calls_start(markers);
-    workshop_start();
-    modules_visit_new(visit);
+    workshop_run(search_new_modules, NULL);
     is_started = true;
     return probe;
 }

@@ -70,7 +70,7 @@ static void find_enclosing(const struct symbols *symbols, char name[NAME_SIZE])
 /* The number tells a function's constructs apart, and is the same in every run. */
 static const char *name_from(const struct symbols *symbols, const struct module *module)
 {
-    static struct names names;
+    struct names names;
     char enclosing[NAME_SIZE], text[NAME_SIZE];
     find_enclosing(symbols, enclosing);
     if (!enclosing[0] || !names_set(&names, enclosing))
@@ -129,41 +129,42 @@ static struct construct *add(uintptr_t body, const char *region, uint64_t identi
     return construct;
 }
 
-static NOINLINE const struct construct *find_slowly(const struct start *start)
+static void find_slowly(void *context)
 {
-    struct workshop_visit visit = workshop_enter();
-    struct construct *construct = NULL;
+    const struct start *start = context;
     struct module module;
     /* A body in no module is a stub, passed on from one entry point to another. */
-    if (module_at(&module, start->body)) {
-        uint64_t identity = module_identity(&module);
-        construct = find(start->body);
-        if (!construct || construct->identity != identity)
-            construct = add(start->body, name_of(start, &module), identity);
-    }
+    if (!module_at(&module, start->body))
+        return;
+    uint64_t identity = module_identity(&module);
+    struct construct *construct = find(start->body);
+    if (!construct || construct->identity != identity)
+        construct = add(start->body, name_of(start, &module), identity);
     if (construct)
         construct->loads_checked = loads;
-    workshop_leave(visit);
-    return construct;
 }
 
-static uintptr_t stub_for(struct start start)
+static void replace_body(const struct call_entry *call, size_t position,
+                         const struct location *location)
 {
+    struct start start = {call->arguments[position], *call->return_address, location};
     const struct construct *construct = find(start.body);
-    if (UNLIKELY(!construct || construct->loads_checked != loads))
-        construct = find_slowly(&start);
-    return construct ? construct->stub : start.body;
+    if (UNLIKELY(!construct || construct->loads_checked != loads)) {
+        workshop_run(find_slowly, &start);
+        construct = find(start.body);
+    }
+    if (construct)
+        call->arguments[position] = construct->stub;
 }
 
-void openmp_tap_gomp(uintptr_t *arguments, uintptr_t return_address)
+void openmp_tap_gomp(const struct call_entry *call)
 {
-    arguments[0] = stub_for((struct start){arguments[0], return_address, NULL});
+    replace_body(call, 0, NULL);
 }
 
-void openmp_tap_kmpc(uintptr_t *arguments, uintptr_t return_address)
+void openmp_tap_kmpc(const struct call_entry *call)
 {
-    const struct location *location = (const struct location *)arguments[0];
-    arguments[2] = stub_for((struct start){arguments[2], return_address, location});
+    replace_body(call, 2, (const struct location *)call->arguments[0]);
 }
 
 void openmp_note_load(void)

@@ -2,6 +2,7 @@
 
 #include "base/out.h"
 #include "base/table.h"
+#include "functions/hooked.h"
 #include "functions/ledger.h"
 #include "functions/patch.h"
 #include "functions/unsafe.h"
@@ -10,17 +11,6 @@
 #include <gnu/lib-names.h>
 #include <sys/auxv.h>
 
-/* A module that has hooks, and their memory. */
-struct hooked {
-    struct arena arena;
-    struct code_pool pool;
-    uint64_t identity;
-    /* A word of code that a patch changed, and its value before. That returns with a reload. */
-    const uint32_t *witness;
-    uint32_t original;
-    struct hooked *next;
-};
-
 /* A function to hook. Several symbols may stand for it. */
 struct target {
     uintptr_t address;
@@ -28,7 +18,8 @@ struct target {
     const char *region;      /* NULL if only a tap wants it */
     struct pattern *pattern; /* that gave it this name */
     const struct tap *tap;
-    const char *obstacle;
+    const char *refusal;  /* why it must not be a region; a tap is still safe */
+    const char *obstacle; /* why it cannot be patched */
     bool is_utility, is_hooked;
     struct target *next;
 };
@@ -42,8 +33,6 @@ struct search {
     struct target *targets;
     struct names names;
 };
-
-static struct hooked *hooked_modules;
 
 static bool has_address(const void *target, const void *address)
 {
@@ -77,14 +66,6 @@ static bool is_better_name(const struct target *target, const struct pattern *pa
     return underscores != others ? underscores < others : strlen(region) < strlen(target->region);
 }
 
-static void name_target(struct target *target, struct pattern *pattern, const char *region)
-{
-    if (!target->region || is_better_name(target, pattern, region)) {
-        target->region = region;
-        target->pattern = pattern;
-    }
-}
-
 /* What base/sys.h allows the library to call anywhere. */
 static bool is_utility(const struct search *search)
 {
@@ -96,9 +77,24 @@ static bool is_utility(const struct search *search)
     return false;
 }
 
+static void name_target(const struct search *search, struct target *target, struct pattern *pattern,
+                        const char *region)
+{
+    bool is_in_linker = module_segment_at(search->image.module, getauxval(AT_BASE));
+    if (!target->refusal)
+        target->refusal = is_in_linker ? "it is part of the dynamic linker; name its caller"
+                                       : unsafe_reason(search->names.symbol);
+    target->is_utility |= is_utility(search);
+    if (!target->region || is_better_name(target, pattern, region)) {
+        target->region = region;
+        target->pattern = pattern;
+    }
+}
+
 /* Calls `found` for each pattern that the symbol matches. */
 static void match_patterns(struct search *search, const struct symbol *symbol,
-                           void (*found)(struct target *, struct pattern *, const char *region))
+                           void (*found)(const struct search *, struct target *, struct pattern *,
+                                         const char *region))
 {
     for (struct pattern **pattern = search->patterns; *pattern; pattern++) {
         struct target *target;
@@ -106,9 +102,7 @@ static void match_patterns(struct search *search, const struct symbol *symbol,
         if (!pattern_matches(*pattern, &search->names) || !(target = target_of(search, symbol)))
             continue;
         (*pattern)->matched = true;
-        target->obstacle = target->obstacle ?: unsafe_reason(search->names.symbol);
-        target->is_utility |= is_utility(search);
-        found(target, *pattern, ledger_keep(names_region(&search->names, region)));
+        found(search, target, *pattern, ledger_keep(names_region(&search->names, region)));
     }
 }
 
@@ -128,12 +122,19 @@ static void find_targets(void *context, const struct symbol *symbol)
     }
 }
 
-static void explain_alias(struct target *target, struct pattern *pattern, const char *region)
+static bool is_measured(const struct target *target)
+{
+    return target->is_hooked && target->region && !target->refusal;
+}
+
+static void explain_alias(const struct search *search, struct target *target,
+                          struct pattern *pattern, const char *region)
 {
     char reason[NAME_SIZE];
+    (void)search;
     if (pattern != target->pattern)
         pattern->called = true; /* its calls are noted for the other pattern, so claim nothing */
-    if (region != target->region && !pattern->is_glob && !target->obstacle)
+    if (region != target->region && !pattern->is_glob && is_measured(target))
         ledger_drop(region,
                     format_into(reason, sizeof reason,
                                 "it is the same code as %s, and its calls are counted there",
@@ -154,9 +155,7 @@ static const char *obstacle_of(const struct layout *layout, const struct target 
         return "it is not called like a function";
     if (image->has_go_code && !layout_has_unwind_entry(layout, target->address))
         return "it is Go code, whose runtime moves stacks and checks return addresses";
-    if (target->region && !target->tap && module_segment_at(image->module, getauxval(AT_BASE)))
-        return "it is part of the dynamic linker; name its caller";
-    return target->obstacle;
+    return target->tap ? NULL : target->refusal;
 }
 
 static const char *hook_target(const struct patcher *patcher, const struct target *target)
@@ -164,18 +163,12 @@ static const char *hook_target(const struct patcher *patcher, const struct targe
     struct hook *hook = ARENA_NEW(patcher->arena, struct hook, 1);
     if (!hook)
         return "out of memory";
-    *hook = (struct hook){.region = target->region,
+    *hook = (struct hook){.region = target->refusal ? NULL : target->region,
                           .is_utility = target->is_utility,
                           .tap = target->tap ? target->tap->run : NULL,
                           .called = target->pattern ? &target->pattern->called : NULL};
     hook->replacement = target->tap ? target->tap->replacement : NULL;
     return patch_apply(patcher, target->address, target->size, hook);
-}
-
-static void note_patch(struct hooked *hooked, const struct image *image, uintptr_t function)
-{
-    hooked->witness = (const uint32_t *)(function & -sizeof(uint32_t));
-    memcpy(&hooked->original, image_code_at(image, (uintptr_t)hooked->witness), sizeof(uint32_t));
 }
 
 static void hook_selected_code(const struct search *search, struct hooked *hooked,
@@ -197,67 +190,39 @@ static void hook_selected_code(const struct search *search, struct hooked *hooke
         target->obstacle = hook_target(&patcher, target);
         target->is_hooked = !target->obstacle;
         if (target->is_hooked)
-            note_patch(hooked, image, target->address);
+            hooked_note_patch(hooked, image, target->address);
     }
     layout_close(&layout);
 }
 
-static void record(struct target *target)
+static void record(const struct target *target)
 {
     char text[NAME_SIZE];
-    if (target->is_hooked) {
-        if (target->pattern)
-            target->pattern->hooked = true;
-        return;
-    }
-    target->obstacle =
+    const char *obstacle =
         target->obstacle
             ?: "its code is not in its file, but in the kernel's vDSO or the like; name its caller";
-    if (target->region)
-        ledger_drop(target->region, target->obstacle);
-    if (target->tap)
+    if (is_measured(target))
+        target->pattern->hooked = true;
+    else if (target->region)
+        ledger_drop(target->region, target->refusal ?: obstacle);
+    if (target->tap && !target->is_hooked)
         ledger_drop(target->tap->symbol,
-                    format_into(text, sizeof text, "%s: %s", target->tap->loss, target->obstacle));
+                    format_into(text, sizeof text, "%s: %s", target->tap->loss, obstacle));
 }
 
-static void hook_targets(struct search *search, struct hooked *hooked, bool may_be_running)
+static void hook_targets(struct search *search, bool may_be_running)
 {
     const struct module *module = search->image.module;
+    struct hooked *hooked = hooked_open(module);
+    if (!hooked)
+        return;
     for (size_t i = 0; i < module->segment_count; i++)
         if (module->segments[i].p_flags & PF_X &&
             image_select_code(&search->image, &module->segments[i]))
             hook_selected_code(search, hooked, may_be_running);
+    hooked_close(hooked);
     for (struct target *target = search->targets; target; target = target->next)
         record(target);
-}
-
-static void release(struct hooked *hooked)
-{
-    code_pool_release(&hooked->pool);
-    arena_release(&hooked->arena);
-}
-
-static void hook_module(struct search *search, bool may_be_running)
-{
-    struct arena arena = {0};
-    struct hooked *hooked = ARENA_NEW(&arena, struct hooked, 1);
-    if (!hooked)
-        return;
-    *hooked = (struct hooked){arena, .identity = module_identity(search->image.module),
-                              .next = hooked_modules};
-    hook_targets(search, hooked, may_be_running);
-    if (hooked->witness)
-        hooked_modules = hooked;
-    else
-        release(hooked);
-}
-
-static bool is_hooked(const struct module *module)
-{
-    for (const struct hooked *hooked = hooked_modules; hooked; hooked = hooked->next)
-        if (module_segment_at(module, (uintptr_t)hooked->witness))
-            return true;
-    return false;
 }
 
 static void search_image(struct search *search, bool may_be_running)
@@ -272,7 +237,7 @@ static void search_image(struct search *search, bool may_be_running)
     image_visit_symbols(&search->image, find_targets, search);
     if (!search->targets)
         return;
-    hook_module(search, may_be_running);
+    hook_targets(search, may_be_running);
     if (wanted->pattern_count > 1)
         image_visit_symbols(&search->image, find_aliases, search);
 }
@@ -280,10 +245,9 @@ static void search_image(struct search *search, bool may_be_running)
 const char *search_module(const struct module *module, const struct wanted *wanted,
                           bool may_be_running)
 {
-    static struct search search; /* too large for some threads' stacks */
-    if (is_hooked(module))
+    if (hooked_has_module(module))
         return NULL;
-    search = (struct search){.wanted = wanted};
+    struct search search = {.wanted = wanted};
     const char *failure = image_open(&search.image, module);
     if (failure)
         return failure;
@@ -291,23 +255,4 @@ const char *search_module(const struct module *module, const struct wanted *want
     image_close(&search.image);
     arena_release(&search.scratch);
     return NULL;
-}
-
-static bool is_loaded(const struct hooked *hooked)
-{
-    struct module module;
-    return module_at(&module, (uintptr_t)hooked->witness) &&
-           module_identity(&module) == hooked->identity && *hooked->witness != hooked->original;
-}
-
-void search_forget_unloaded(void)
-{
-    for (struct hooked **link = &hooked_modules, *hooked; (hooked = *link);) {
-        if (is_loaded(hooked)) {
-            link = &hooked->next;
-        } else {
-            *link = hooked->next;
-            release(hooked);
-        }
-    }
 }

@@ -18,6 +18,3 @@ struct wanted {
  */
 const char *search_module(const struct module *module, const struct wanted *wanted,
                           bool may_be_running);
-
-/* Frees the hooks of modules that have been unloaded, or loaded anew. */
-void search_forget_unloaded(void);

@@ -10,11 +10,10 @@
 #include <dlfcn.h>
 #include <gelf.h>
 
-#define TOOLS_LIBELF(X)                                                         \
-    X(elf_begin)                                                                \
-    X(elf_end)                                                                  \
-    X(elf_rawfile) X(elf_nextscn) X(elf64_getshdr) X(elf_getdata) X(elf_strptr) \
-        X(elf_getshdrstrndx)
+#define TOOLS_LIBELF(X) \
+    X(elf_begin)        \
+    X(elf_end)          \
+    X(elf_rawfile) X(elf_nextscn) X(elf64_getshdr) X(elf_getdata) X(elf_strptr) X(elf_getshdrstrndx)
 
 #define TOOLS_POINTER(function) __typeof__(function) *function;
 extern struct libelf {

@@ -1,12 +1,18 @@
 #include "functions/workshop.h"
 
 #include "base/lock.h"
+#include "base/own_stack.h"
+#include "base/sys.h"
 #include "threads/threads.h"
 
 #include <errno.h>
 #include <pthread.h>
 
+/* The demangler keeps its tree on the stack, and recurses over it. */
+enum { STACK_SIZE = 1 << 20 };
+
 static struct lock lock;
+static char *stack;
 
 static void close_for_fork(void)
 {
@@ -18,21 +24,19 @@ static void open_after_fork(void)
     lock_release(&lock);
 }
 
-void workshop_start(void)
+bool workshop_start(void)
 {
-    pthread_atfork(close_for_fork, open_after_fork, open_after_fork);
+    stack = sys_map(STACK_SIZE);
+    return stack && pthread_atfork(close_for_fork, open_after_fork, open_after_fork) == 0;
 }
 
-struct workshop_visit workshop_enter(void)
+void workshop_run(void (*work)(void *context), void *context)
 {
-    bool is_own_work = threads_own_work_begin();
+    bool began = threads_own_work_begin();
+    int host_errno = errno;
     lock_acquire(&lock);
-    return (struct workshop_visit){errno, is_own_work};
-}
-
-void workshop_leave(struct workshop_visit visit)
-{
-    errno = visit.host_errno;
+    own_stack_call_on(stack, STACK_SIZE, work, context);
     lock_release(&lock);
-    threads_own_work_end(visit.is_own_work);
+    errno = host_errno;
+    threads_own_work_end(began);
 }

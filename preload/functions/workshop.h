@@ -1,16 +1,10 @@
-/* Reading files and making code on a host's thread, after start-up. */
+/* Reading files and making code on a host's thread. */
 #pragma once
 
 #include <stdbool.h>
 
-struct workshop_visit {
-    int host_errno;
-    bool is_own_work;
-};
+/* False when memory has run out. From here on, a fork waits for the work under way. */
+bool workshop_start(void);
 
-/* Makes forks wait for the workshop to be empty. */
-void workshop_start(void);
-
-/* In between, no other thread is in it, errno is kept, and no region is charged. */
-struct workshop_visit workshop_enter(void);
-void workshop_leave(struct workshop_visit visit);
+/* Runs the work alone and on a large stack. It keeps errno, and no region is charged. */
+void workshop_run(void (*work)(void *context), void *context);

@@ -110,7 +110,7 @@ shared thunk_enter, %function
     save
     mov x0, x16 /* the stub has loaded the hook */
     add x1, x29, ARGUMENTS
-    mov x2, x30
+    add x2, x29, 8
     add x3, x29, FRAME
     bl calls_enter
     mov x16, x0

@@ -168,7 +168,7 @@ shared thunk_enter, @function
     save
     mov HOOK, %rdi
     lea ARGUMENTS, %rsi
-    mov RETURN_ADDRESS, %rdx
+    lea RETURN_ADDRESS, %rdx
     lea CALLER_STACK, %rcx
     call calls_enter
     mov %rax, TARGET

@@ -1,4 +1,4 @@
-/* loader ROUNDS LIBRARY...: opens, uses and closes each in turn. Prints the last's mapping count.
+/* loader ROUNDS LIBRARY...: opens, uses and closes each in turn. Prints the mappings' number.
  */
 #include "subject.h"
 
@@ -18,9 +18,15 @@ static int count_mappings(void)
     return count;
 }
 
+/* Compiles to a jump, so dlopen takes its caller from our return address. */
+SUBJECT static void *load(const char *name)
+{
+    return dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+}
+
 static void use(const char *name)
 {
-    void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+    void *library = load(name);
     CHECK(library && !dlerror());
     int (*work)(int) = dlsym(library, "plugin_work");
     int (*chosen)(int) = dlsym(library, "plugin_chosen");
