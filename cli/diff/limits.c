@@ -8,6 +8,7 @@
 
 /* So that growth by exactly the limit passes, whatever the rounding. */
 #define ROUNDING 1e-9
+#define JITTER_SHARE 0.001
 
 struct limit limit_parse(struct arena *arena, const char *text)
 {
@@ -72,6 +73,13 @@ static bool covers(const char *pattern, const struct pair *pair)
     return *pattern && (strcmp(pattern, pair->path) == 0 || fnmatch(pattern, pair->path, 0) == 0);
 }
 
+/* A region of a few microseconds varies by more than any limit from one run to the next. */
+static bool is_jitter(const struct change *change, const struct change *total)
+{
+    return strcmp(change->label->unit, "ns") == 0 && change != total && change->runs[BEFORE] && change->runs[AFTER] &&
+           fabs(change->runs[AFTER]->mean - change->runs[BEFORE]->mean) < JITTER_SHARE * total->runs[BEFORE]->mean;
+}
+
 static size_t apply_to(const struct comparison *comparison, const struct limit *limit,
                        struct pair *pair, struct change *change)
 {
@@ -93,9 +101,10 @@ static size_t apply(struct comparison *comparison, const struct limit *limit)
     const char *name =
         arena_format(&comparison->arena, "%.*s", (int)(at - limit->subject), limit->subject);
     size_t position = change_to_check(comparison, limit, name), covered = 0, over = 0;
+    const struct change *total = &comparison->pairs[0].changes[position];
     for (size_t i = 0; i < comparison->pair_count; i++) {
         struct pair *pair = &comparison->pairs[i];
-        if (!covers(pattern, pair))
+        if (!covers(pattern, pair) || (!pattern && is_jitter(&pair->changes[position], total)))
             continue;
         covered++;
         over += apply_to(comparison, limit, pair, &pair->changes[position]);

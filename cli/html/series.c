@@ -56,12 +56,12 @@ static void put_point(const struct series *series, struct report *report)
 static void put_points(const struct series *series, const struct entry *entry)
 {
     struct writer *writer = series->writer;
+    size_t affordable = BYTES_FOR_AN_IMAGE / entry->record->document.size;
     struct ranked *records = CLI_NEW(writer->scratch, struct ranked, entry->record_count);
     size_t count = 0;
     for (const struct record *record = entry->record; record; record = record->earlier, count++)
         records[count] = (struct ranked){UINT64_MAX - record->sequence, count, record};
     rank_by_size(records, count);
-    size_t affordable = BYTES_FOR_AN_IMAGE / entry->record->document.size;
     size_t points = MIN(count, MIN(MAX(affordable, FEWEST_POINTS), MOST_POINTS));
     for (size_t i = 1; i <= points && !writer->out->error; i++) {
         struct arena arena = {0};

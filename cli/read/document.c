@@ -221,8 +221,13 @@ static bool open_window(struct window *window)
 {
     bool is_input = strcmp(window->path, "-") == 0;
     int fd = is_input ? dup(STDIN_FILENO) : open(window->path, O_RDONLY | O_CLOEXEC);
-    struct stat file;
-    window->is_copy = fd >= 0 && (is_input || (fstat(fd, &file) == 0 && S_ISFIFO(file.st_mode)));
+    struct stat file = {0};
+    if (fd >= 0 && !is_input && fstat(fd, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISFIFO(file.st_mode)) {
+        cli_error("%s: not a report: it is neither a regular file nor a pipe", window->path);
+        close(fd);
+        return false;
+    }
+    window->is_copy = fd >= 0 && !S_ISREG(file.st_mode);
     window->fd = window->is_copy ? copy_of_stream(fd) : fd;
     if (window->fd < 0)
         cli_error("cannot read %s: %s", window->path, strerror(errno));

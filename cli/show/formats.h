@@ -17,7 +17,7 @@ static inline bool merged_has_many(const struct merged *merged)
 
 static inline bool merged_has_ranks(const struct merged *merged)
 {
-    return spread_size(&merged->ranks) > 0 && merged_has_many(merged);
+    return spread_size(&merged->ranks) > merged->run_count;
 }
 
 /* "mean of 5 runs, 4 ranks, 9 processes, exit status 0" */

@@ -15,7 +15,7 @@ const char *merged_summary(struct writer *writer, const struct merged *merged)
     const struct report_process *process = &merged->report.process;
     if (!merged_has_many(merged))
         return text_identity(writer, process);
-    size_t runs = merged->run_count, processes = 0;
+    size_t runs = MAX(merged->run_count, 1), processes = 0;
     const char *launchers = "";
     for (const struct image *image = merged->images; image; image = image->next)
         if (image->is_left_out)
@@ -23,7 +23,7 @@ const char *merged_summary(struct writer *writer, const struct merged *merged)
         else
             processes += image->process.ended != ENDED_EXEC;
     const char *text = runs > 1 ? arena_format(arena, "mean of %zu runs, ", runs) : "";
-    if (merged_has_ranks(merged))
+    if (merged_has_ranks(merged) || *launchers)
         text = arena_format(arena, "%s%s%s, ", text,
                             figure_plural(writer, spread_size(&merged->ranks) / runs, "rank"),
                             launchers);

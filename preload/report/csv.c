@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { PREPARED_SIZE = 256 };
+
 static const char heading[] = "run,sequence,host,pid,rank,program,level,tid,thread,region,calls,"
                               "kind,name,unit,source,scope,"
                               "total,running,self,min,max,mean,stddev,p50,p99,samples,note\n";
@@ -50,9 +52,8 @@ static void put_real(struct out *out, double value)
         write_real(out, value);
 }
 
-static void put_subject(struct writer *writer, const struct csv_subject *subject)
+static void put_subject(struct writer *writer, struct out *out, const struct csv_subject *subject)
 {
-    struct out *out = writer->out;
     const struct report_process *process = subject->process;
     const struct report_thread *thread = subject->thread;
     const struct report_region *region = subject->region;
@@ -72,19 +73,32 @@ static void put_subject(struct writer *writer, const struct csv_subject *subject
     put_integer(out, region && !subject->is_spread, region ? region->calls : 0);
 }
 
+/* A region has several rows that begin alike, so their beginning is put together once. */
+static void prepare(struct writer *writer, struct csv_subject *subject, char *buffer)
+{
+    struct out out = {.data = buffer, .capacity = PREPARED_SIZE};
+    put_subject(writer, &out, subject);
+    subject->prepared = buffer;
+    subject->prepared_size = out.used < out.capacity ? out.used : 0;
+}
+
 static void start_row(struct writer *writer, const struct csv_subject *subject, const char *kind,
                       const struct event_label *label)
 {
     struct out *out = writer->out;
-    put_subject(writer, subject);
+    if (subject->prepared_size)
+        out_bytes(out, subject->prepared, subject->prepared_size);
+    else
+        put_subject(writer, out, subject);
     out_char(out, ',');
     out_text(out, kind);
     put_text(out, label->name);
     put_text(out, label->unit);
-    if (strcmp(kind, "event") == 0)
-        out_format(out, ",%s,%s", source_names[label->source], scope_names[label->scope]);
-    else
-        out_text(out, ",,");
+    bool is_event = strcmp(kind, "event") == 0;
+    out_char(out, ',');
+    out_text(out, is_event ? source_names[label->source] : "");
+    out_char(out, ',');
+    out_text(out, is_event ? scope_names[label->scope] : "");
 }
 
 static void put_total(struct out *out, const struct count *count)
@@ -130,17 +144,19 @@ void csv_write_counts(struct writer *writer, const struct csv_subject *subject,
     put_metrics(writer, subject);
 }
 
-static void put_stats(struct out *out, const struct stats *stats, bool of_calls)
+static void put_stats(struct writer *writer, const struct stats *stats, bool of_calls)
 {
-    bool sampled = stats->total.known && stats->samples;
+    struct out *out = writer->out;
+    struct distribution calls = writer_distribution(writer, stats);
+    bool sampled = calls.is_known;
     put_total(out, &stats->total);
     put_integer(out, stats->total.known && of_calls, stats->self);
     put_integer(out, sampled, stats->min);
     put_integer(out, sampled, stats->max);
     put_real(out, sampled ? stats->mean : NAN);
     put_real(out, sampled ? stats_stddev(stats) : NAN);
-    put_integer(out, sampled && of_calls, stats_quantile(stats, 0.5));
-    put_integer(out, sampled && of_calls, stats_quantile(stats, 0.99));
+    put_integer(out, sampled && of_calls, calls.p50);
+    put_integer(out, sampled && of_calls, calls.p99);
     put_integer(out, true, sampled ? stats->samples : 0);
     out_text(out, ",\n");
 }
@@ -149,10 +165,10 @@ void csv_write_stats(struct writer *writer, const struct csv_subject *subject,
                      const struct report_region *figures)
 {
     start_row(writer, subject, "time", &wall_label);
-    put_stats(writer->out, &figures->wall, !subject->is_spread);
+    put_stats(writer, &figures->wall, !subject->is_spread);
     for (size_t i = 0; i < writer->report->event_count; i++) {
         start_row(writer, subject, "event", &writer->report->events[i]);
-        put_stats(writer->out, &figures->events[i], !subject->is_spread);
+        put_stats(writer, &figures->events[i], !subject->is_spread);
     }
 }
 
@@ -160,8 +176,10 @@ static void put_regions(struct writer *writer, struct csv_subject subject,
                         const struct report_tree *tree)
 {
     subject.level = subject.thread ? "thread-region" : "region";
+    char buffer[PREPARED_SIZE];
     report_tree_foreach (region, tree) {
         subject.region = region;
+        prepare(writer, &subject, buffer);
         csv_write_stats(writer, &subject, region);
         writer_select_region(writer, region);
         put_metrics(writer, &subject);

@@ -11,6 +11,9 @@ struct csv_subject {
     const struct report_region *region; /* or NULL */
     bool
         is_spread; /* its samples are ranks or runs, not calls: there is no self and no histogram */
+    /* The rest is private. */
+    const char *prepared;
+    size_t prepared_size;
 };
 
 /* The heading and every row of the report. */

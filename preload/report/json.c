@@ -58,18 +58,14 @@ static void put_strings(struct out *out, const char *const *texts, size_t count)
     out_char(out, ']');
 }
 
-static void put_histogram(struct writer *writer, const struct histogram *histogram)
+static void put_histogram(struct out *out, const struct histogram_bin *bins, size_t count)
 {
-    struct out *out = writer->out;
-    if (!writer->bins)
-        writer->bins = writer_alloc(writer, HISTOGRAM_MAX_BINS * sizeof *writer->bins);
-    size_t count = writer->bins ? histogram_bins(histogram, writer->bins) : 0;
     out_text(out, ",\"histogram\":[");
     for (size_t i = 0; i < count; i++) {
         if (i)
             out_char(out, ',');
-        put_integer(out, "[", true, writer->bins[i].value);
-        put_integer(out, ",", true, writer->bins[i].count);
+        put_integer(out, "[", true, bins[i].value);
+        put_integer(out, ",", true, bins[i].count);
         out_char(out, ']');
     }
     out_char(out, ']');
@@ -78,7 +74,8 @@ static void put_histogram(struct writer *writer, const struct histogram *histogr
 static void put_stats(struct writer *writer, const struct stats *stats)
 {
     struct out *out = writer->out;
-    bool sampled = stats->total.known && stats->samples;
+    struct distribution calls = writer_distribution(writer, stats);
+    bool sampled = calls.is_known;
     put_integer(out, "{\"total\":", stats->total.known, stats->total.value);
     put_integer(out, ",\"self\":", stats->total.known, stats->self);
     put_integer(out, ",\"min\":", sampled, stats->min);
@@ -87,12 +84,12 @@ static void put_stats(struct writer *writer, const struct stats *stats)
     json_write_real(out, sampled ? stats->mean : NAN);
     out_text(out, ",\"stddev\":");
     json_write_real(out, sampled ? stats_stddev(stats) : NAN);
-    put_integer(out, ",\"p50\":", sampled, stats_quantile(stats, 0.5));
-    put_integer(out, ",\"p99\":", sampled, stats_quantile(stats, 0.99));
+    put_integer(out, ",\"p50\":", sampled, calls.p50);
+    put_integer(out, ",\"p99\":", sampled, calls.p99);
     put_integer(out, ",\"samples\":", true, sampled ? stats->samples : 0);
     out_text(out, ",\"running\":");
     write_running_share(out, &stats->total);
-    put_histogram(writer, sampled ? &stats->histogram : &(struct histogram){0});
+    put_histogram(out, calls.bins, calls.bin_count);
     out_char(out, '}');
 }
 

@@ -91,6 +91,34 @@ const char *const *writer_path(struct writer *writer, const struct report_region
     return writer->path;
 }
 
+static uint64_t quantile_of(const struct distribution *distribution, const struct stats *stats,
+                            double rank)
+{
+    const struct histogram_bin *bin = distribution->bins, *last = bin + distribution->bin_count - 1;
+    for (uint64_t seen = bin->count; bin < last && (double)seen < rank;)
+        seen += (++bin)->count;
+    return MIN(MAX(bin->value, stats->min), stats->max);
+}
+
+struct distribution writer_distribution(struct writer *writer, const struct stats *stats)
+{
+    if (!stats->total.known || !stats->samples)
+        return (struct distribution){0};
+    if (!writer->bins)
+        writer->bins = writer_alloc(writer, HISTOGRAM_MAX_BINS * sizeof *writer->bins);
+    struct distribution distribution = {true, stats->min, stats->min, writer->bins, 0};
+    if (writer->bins)
+        distribution.bin_count = histogram_bins(&stats->histogram, writer->bins);
+    uint64_t total = 0;
+    for (size_t i = 0; i < distribution.bin_count; i++)
+        total += distribution.bins[i].count;
+    if (total) {
+        distribution.p50 = quantile_of(&distribution, stats, 0.5 * (double)total);
+        distribution.p99 = quantile_of(&distribution, stats, 0.99 * (double)total);
+    }
+    return distribution;
+}
+
 void write_decimal(struct out *out, double value, int decimals)
 {
     if (value >= 0 && value < 1e18 && value == (double)(uint64_t)value) {

@@ -48,6 +48,17 @@ bool writer_metric_uses(struct writer *writer, size_t metric, size_t event);
 /* The `depth + 1` names from the top down to the region, until the next call. Or NULL. */
 const char *const *writer_path(struct writer *writer, const struct report_region *region);
 
+/* What describes single calls. The bins are in rising order, and last until the next call. */
+struct distribution {
+    bool is_known;
+    uint64_t p50, p99;
+    const struct histogram_bin *bins;
+    size_t bin_count;
+};
+
+/* The figures of stats_quantile, with one pass over the histogram instead of one for each. */
+struct distribution writer_distribution(struct writer *writer, const struct stats *stats);
+
 /* Whether the count is known, and scaled up from part of the time. */
 bool count_is_estimate(const struct count *count);
 
