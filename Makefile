@@ -84,5 +84,7 @@ format:
 clean:
 	$(RM) -r $(BUILD)
 
+include scripts/packaging/install.mk
+
 -include $(patsubst %.o,%.d,$(HOOK_OBJECTS) $(CORE_OBJECTS) $(CLI_OBJECTS))
 -include $(wildcard $(BUILD)/unit/*.d)
