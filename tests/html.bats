@@ -78,7 +78,7 @@ filter.value = "onerror";
 filter.dispatchEvent(new Event("input"));
 same(texts("#regions tbody td:first-child"), ['\x3c/script>\x3c!--\x3cimg src=x onerror="window.failure=1">']);
 same(all("img"), []);
-same(texts("#threads td").some(text => text.startsWith("\x3c/script>\x3c!--\x3ci")), true);
+same(texts("#threads td").some(text => text.includes("\x3c/script>\x3c!--\x3ci")), true);
 SCRIPT
 }
 

@@ -76,8 +76,10 @@ static bool covers(const char *pattern, const struct pair *pair)
 /* A region of a few microseconds varies by more than any limit from one run to the next. */
 static bool is_jitter(const struct change *change, const struct change *total)
 {
-    return strcmp(change->label->unit, "ns") == 0 && change != total && change->runs[BEFORE] && change->runs[AFTER] &&
-           fabs(change->runs[AFTER]->mean - change->runs[BEFORE]->mean) < JITTER_SHARE * total->runs[BEFORE]->mean;
+    return strcmp(change->label->unit, "ns") == 0 && change != total && change->runs[BEFORE] &&
+           change->runs[AFTER] &&
+           fabs(change->runs[AFTER]->mean - change->runs[BEFORE]->mean) <
+               JITTER_SHARE * total->runs[BEFORE]->mean;
 }
 
 static size_t apply_to(const struct comparison *comparison, const struct limit *limit,

@@ -222,7 +222,8 @@ static bool open_window(struct window *window)
     bool is_input = strcmp(window->path, "-") == 0;
     int fd = is_input ? dup(STDIN_FILENO) : open(window->path, O_RDONLY | O_CLOEXEC);
     struct stat file = {0};
-    if (fd >= 0 && !is_input && fstat(fd, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISFIFO(file.st_mode)) {
+    if (fd >= 0 && !is_input && fstat(fd, &file) == 0 && !S_ISREG(file.st_mode) &&
+        !S_ISFIFO(file.st_mode)) {
         cli_error("%s: not a report: it is neither a regular file nor a pipe", window->path);
         close(fd);
         return false;

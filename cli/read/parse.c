@@ -118,13 +118,16 @@ static void parse_marker_cost(struct cursor *cursor, const struct document *docu
     json_t *cost = part_json(cursor, document, PART_MARKER_COST);
     if (!cost)
         return;
-    const json_t *amounts = json_object_get(cost, "subtracted");
+    const json_t *amounts = json_object_get(cost, "subtracted"),
+                 *pair_ns = json_object_get(cost, "pair_ns");
+    if (!json_is_number(pair_ns) || json_number_value(pair_ns) < 0 ||
+        json_number_value(pair_ns) > 1e18)
+        cursor_fail(cursor, "pair_ns is not a time");
     uint64_t *subtracted = CLI_NEW(cursor->arena, uint64_t, report->event_count);
     for (size_t i = 0; amounts && i < map->count; i++)
         subtracted[event_map_slot(map, i)] = member_count(cursor, amounts, map->events[i].name, 0);
-    report->marker_cost = (struct marker_cost){
-        member_text(cursor, cost, "read_path", NULL),
-        MAX(json_number_value(json_object_get(cost, "pair_ns")), 0), subtracted};
+    report->marker_cost = (struct marker_cost){member_text(cursor, cost, "read_path", NULL),
+                                               json_number_value(pair_ns), subtracted};
     json_decref(cost);
 }
 
