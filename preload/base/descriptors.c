@@ -201,7 +201,8 @@ void descriptors_restart_in_child(void)
     for (int fd = lowest; fd <= highest; fd++)
         if (table[fd])
             close_claimed(atomic_exchange(&table[fd], &busy), fd);
-    held = owner_pid = highest = 0;
+    held = 0;
+    owner_pid = highest = 0;
     lowest = TABLE_SIZE;
     move_lock = (struct lock){0};
     allowance_restart_in_child();
