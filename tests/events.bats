@@ -172,6 +172,8 @@ hybrid() {
     holds '[.events[].code] == ["0:400000000", "0:400000001", "4:1"]
         and .metrics.ipc == "\"cpu_core/instructions/u\" / \"cpu_core/cycles/u\""
         and (.dropped["cpu/r2,name=x/"] | contains("already has that name"))'
+    plan FAKE_COUNTERS=4 PMC_EVENTS=cpu_core/cycles/,task-clock,instructions
+    holds '(.metrics | keys) == ["cpus-utilized"]'
 }
 
 @test "a group for the other type of core leaves the watchdog a counter" {

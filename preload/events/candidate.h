@@ -10,6 +10,7 @@ struct candidate {
     const char *base, *modifiers; /* the parts of its name: cycles and u in cycles:u */
     const char *generic_name;     /* the usual name, if it is one of the kernel's generic events */
     unsigned cores;               /* a bit for each core type that counts it; 0 off the core PMU */
+    bool is_partial;              /* some type of core does not count it */
     bool is_kernel_only;          /* restricted to user space, it would read 0 */
     bool is_narrowed;             /* it counts user space only, and the user did not ask for that */
 

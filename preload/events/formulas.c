@@ -77,8 +77,13 @@ const char *formula_expand(struct arena *arena, struct span formula, const char 
 struct binding {
     const struct candidate *events;
     enum event_scope scope;
-    unsigned cores;
+    const struct candidate *previous;
 };
+
+static bool cover_the_same_time(const struct candidate *a, const struct candidate *b)
+{
+    return a->cores == b->cores || (!a->is_partial && !b->is_partial);
+}
 
 static bool bind_event(void *context, struct span name, struct out *out)
 {
@@ -87,9 +92,9 @@ static bool bind_event(void *context, struct span name, struct out *out)
     while (event && !(event->generic_name && span_is(name, event->generic_name) &&
                       event->event.label.scope == binding->scope))
         event = event->next;
-    if (!event || (event->cores && binding->cores && event->cores != binding->cores))
+    if (!event || (binding->previous && !cover_the_same_time(binding->previous, event)))
         return false;
-    binding->cores |= event->cores;
+    binding->previous = event;
     out_format(out, strchr(event->event.label.name, '/') ? "\"%s\"" : "%s",
                event->event.label.name);
     return true;
@@ -98,5 +103,5 @@ static bool bind_event(void *context, struct span name, struct out *out)
 const char *formula_for_events(struct arena *arena, struct span formula,
                                const struct candidate *events, enum event_scope scope)
 {
-    return renamed(arena, formula, bind_event, &(struct binding){events, scope, 0});
+    return renamed(arena, formula, bind_event, &(struct binding){events, scope, NULL});
 }

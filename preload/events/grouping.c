@@ -180,7 +180,7 @@ static struct event_group describe(struct packer *packer, const struct node *lea
         .variant_count = cores ? __builtin_popcount(cores) : 1,
         /* In user space, the shares read as packed fractions and not as counts. */
         .on_core_pmu = cores && !has_topdown_shares(leader),
-        .on_some_cores_only = cores && cores != machine_all_cores(packer->machine)};
+        .on_some_cores_only = leader->candidate->is_partial};
     for (const struct node *node = leader; node; node = node->next)
         members[group.member_count++] = node - packer->nodes;
     return group;

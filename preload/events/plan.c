@@ -50,7 +50,7 @@ static void warn_of_partial_events(const struct selection *selection, size_t cor
     char names[WARNING_SIZE];
     struct out out = {.data = names, .capacity = sizeof names};
     for (const struct candidate *event = selection->events; event; event = event->next)
-        if (event->cores >> core & 1 && event->cores != machine_all_cores(machine))
+        if (event->cores >> core & 1 && event->is_partial)
             out_format(&out, "%s%s", out.used ? ", " : "", event->event.label.name);
     if (out.used)
         warning_add("some events, and their metrics, count only while a thread is on %s (keep it "

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 
-enum { MAX_KEPT = 128 };
+enum { MAX_KEPT = 32 };
 
 /* Descriptors kept so that the kernel does not undo its set-up just before we need it again. */
 struct probes {
@@ -21,11 +21,16 @@ static long open_event(struct perf_event_attr attr, long leader, bool is_disable
     return sys_call(SYS_perf_event_open, &attr, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
+static bool can_keep(struct machine *machine)
+{
+    if (!machine->probes)
+        machine->probes = ARENA_NEW(machine->arena, struct probes, 1);
+    return machine->probes && machine->probes->count < MAX_KEPT;
+}
+
 static void keep_or_close(struct machine *machine, long fd, bool is_worth_keeping)
 {
-    if (is_worth_keeping && !machine->probes)
-        machine->probes = ARENA_NEW(machine->arena, struct probes, 1);
-    if (is_worth_keeping && machine->probes && machine->probes->count < MAX_KEPT)
+    if (is_worth_keeping && can_keep(machine))
         machine->probes->fds[machine->probes->count++] = (int)fd;
     else
         sys_call(SYS_close, fd);
@@ -160,6 +165,7 @@ static const char *open_variants(struct machine *machine, struct candidate *cand
     if (!opened || (error && !means_absent(error) && error != -EINVAL))
         return explain_failure(machine, candidate, error);
     candidate->cores &= opened;
+    candidate->is_partial = candidate->cores && candidate->cores != machine_all_cores(machine);
     return NULL;
 }
 
@@ -196,7 +202,8 @@ static const char *probe_perf(struct machine *machine, struct candidate *candida
             return "this user may not count in the kernel; allow it with " KERNEL_COUNTING_REMEDY;
         narrow(candidate);
     }
-    if (attr->type == PERF_TYPE_TRACEPOINT && machine->trusts_tracepoints)
+    /* Closing a tracepoint takes 50 ms, so one that could not be kept open is not tried. */
+    if (attr->type == PERF_TYPE_TRACEPOINT && (machine->trusts_tracepoints || !can_keep(machine)))
         return NULL;
     /* The others are software events that every kernel has. */
     return candidate->event.kind == EVENT_GROUPED ? open_variants(machine, candidate) : NULL;
@@ -281,5 +288,5 @@ bool probe_group(struct machine *machine, struct candidate *const *members, size
             return false;
         has_run |= trial == TRIAL_RAN;
     }
-    return has_run || cores != machine_all_cores(machine);
+    return has_run || members[0]->is_partial;
 }
