@@ -8,7 +8,8 @@ setup_file() {
     local options=(-g -D_GNU_SOURCE -I"$ROOT/preload" -I"$ROOT" -fno-sanitize-recover=all)
     printf '%s\n' "$ROOT"/preload/{events,settings}/*.c "$ROOT"/preload/base/{out,sys,table,warnings}.c \
         "$ROOT"/tests/{fuzz/*,programs/events/fake_kernel}.c |
-        xargs -P "$(nproc)" -n 8 clang "${options[@]}" -fsanitize=fuzzer-no-link,address,undefined -c
+        xargs -P "$(nproc)" -n 8 clang "${options[@]}" -fsanitize=fuzzer-no-link,address,undefined \
+            -fno-sanitize-coverage=trace-cmp -c
     mkdir targets
     mv event_list.o formula.o settings_file.o targets
 }

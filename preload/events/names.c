@@ -73,14 +73,11 @@ static void walk_tracepoint(void *context, const char *name)
     walk->visit(walk->context, NAME_TRACEPOINT, name, span_of(""));
 }
 
-static void walk_all_but_tracepoints(struct walk *walk, const struct settings *settings)
+static void walk_plain_names(struct walk *walk, const struct settings *settings)
 {
     walk_generic(walk);
     walk_definitions(walk, settings->sets, NAME_SET);
     walk_definitions(walk, settings->metrics, NAME_METRIC);
-    walk_builtin(walk, BUILTIN_EVENTS, NAME_HARDWARE);
-    walk_builtin(walk, BUILTIN_SETS, NAME_SET);
-    walk_builtin(walk, BUILTIN_METRICS, NAME_METRIC);
     sysfs_visit_events(walk_sysfs_event, walk);
     pfm_visit_events(walk->machine, walk_vendor_event, walk);
 }
@@ -89,7 +86,10 @@ void names_visit(struct machine *machine, const struct settings *settings, name_
                  void *context)
 {
     struct walk walk = {machine, visit, context};
-    walk_all_but_tracepoints(&walk, settings);
+    walk_plain_names(&walk, settings);
+    walk_builtin(&walk, BUILTIN_EVENTS, NAME_HARDWARE);
+    walk_builtin(&walk, BUILTIN_SETS, NAME_SET);
+    walk_builtin(&walk, BUILTIN_METRICS, NAME_METRIC);
     tracepoint_visit("*:*", walk_tracepoint, &walk);
 }
 
@@ -112,7 +112,9 @@ const char *names_explain_unknown(struct machine *machine, const struct settings
                             "'%s' is no modifier; use u for user space or k for the "
                             "kernel",
                             suffix.start);
-    walk_all_but_tracepoints(&walk, settings);
+    walk_plain_names(&walk, settings);
+    for (const struct ini_entry *entry = builtin_entries(machine); entry; entry = entry->next)
+        spelling_offer(&spelling, entry->name);
     for (size_t i = 0; i < generic_event_count; i++)
         spelling_offer(&spelling, generic_events[i].alias);
     if (may_be_tracepoint)

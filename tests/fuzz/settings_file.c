@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct arena arena = fuzz_arena(data, size);
     struct settings settings;
     settings_load(&settings, &arena, NULL);
-    fuzz_plan(&arena, &settings);
+    if (settings.sets || settings.metrics) /* a plan is slow, and event_list.c covers the rest */
+        fuzz_plan(&arena, &settings);
     arena_release(&arena);
     return 0;
 }
