@@ -26,7 +26,10 @@ static_faults() {
 }
 
 wait_for_file() {
-    for _ in {1..600}; do [[ -e $1 ]] && return || sleep 0.05; done
+    for _ in {1..600}; do
+        [[ ! -e $1 ]] || return 0
+        sleep 0.05
+    done
     return 1
 }
 
@@ -38,7 +41,7 @@ wait_for_file() {
 
 @test "the program inherits the descriptors and signal state that we did" {
     show='grep -E "^Sig(Blk|Ign)" /proc/self/status; ls /proc/self/fd'
-    start=(env --ignore-signal=CHLD,HUP --block-signal=USR1)
+    start=(env "--ignore-signal=CHLD,HUP" --block-signal=USR1)
     "${start[@]}" bash -c "$show" >alone
     "${start[@]}" pmcinject run --outside bash -c "$show" >measured
     diff alone measured
