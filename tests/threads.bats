@@ -76,3 +76,10 @@ every_ending_has_a_row() {
     holds '.counts["page-faults"] >= 500 and .counts["task-clock"] >= 30000000'
     holds 'region("work").counts["page-faults"].total | . == null or . >= 500'
 }
+
+@test "one thread's task-clock is never above the wall time" {
+    for _ in {1..10}; do
+        measure true
+        holds '.counts["task-clock"] > 0 and .counts["task-clock"] <= .process.wall_ns'
+    done
+}

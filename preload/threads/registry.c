@@ -50,8 +50,8 @@ void registry_attach(struct thread *thread, bool is_new)
     /* Whatever we call may be a hooked function, and a signal handler may run a marker. */
     this_thread = &thread_not_counted;
     pthread_setspecific(ending_key, thread);
-    thread->started_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW);
     counters_open(&thread->counters, thread->descriptors, is_new);
+    thread->started_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW);
     thread->gate = GATE_COUNTED;
     lock_acquire(&current->lock);
     thread->link = current->live_end;
@@ -119,13 +119,14 @@ static void start_registry(void)
         .arena = arena,
         .live_end = &registry->live,
         .pid = (pid_t)sys_call(SYS_getpid),
-        .started_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW),
-        .first_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID),
     };
     if (!ended_init(&registry->ended, &registry->arena))
         return;
     current = registry;
     registry_attach_unseen();
+    /* Only now: opening an event that nobody else counts can take milliseconds. */
+    registry->started_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW);
+    registry->first_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 void threads_start(const struct plan *plan, const struct settings *settings)

@@ -51,7 +51,9 @@ static struct report_thread *row_of_counters(struct row_maker *maker, struct are
     row->tid = thread->counters.tid;
     row->thread_count = 1;
     row->cpu_ns = maker->totals.cpu_ns;
-    row->wall_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW) - thread->started_ns;
+    /* The counters start a moment before the wall clock does. */
+    uint64_t wall_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW) - thread->started_ns;
+    row->wall_ns = MAX(wall_ns, maker->totals.values[CHANNEL_CPU]);
     row->note = counters_note(&thread->counters);
     return row;
 }

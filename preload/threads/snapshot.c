@@ -132,6 +132,14 @@ static void account_for_cpu_time(struct report *report, uint64_t cpu_ns)
                     "or ended threads that pthread_create did not start");
 }
 
+static uint64_t wall_ns_since(const struct report *report, uint64_t started_ns)
+{
+    uint64_t wall_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW) - started_ns;
+    for (const struct report_thread *row = report->threads; row; row = row->next)
+        wall_ns = MAX(wall_ns, row->tid ? row->wall_ns : 0);
+    return wall_ns;
+}
+
 static bool describe_events(struct report *report, struct arena *arena)
 {
     const struct plan *plan = channels.plan;
@@ -161,7 +169,7 @@ void threads_snapshot(struct report *report, struct arena *arena, bool is_final)
     if (snapshot.registry->own_tid)
         snapshot.cpu_ns -= MIN(accounting_cpu_ns(snapshot.registry->own_tid), snapshot.cpu_ns);
     collect_rows(&snapshot, report, is_final);
-    report->process.wall_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW) - snapshot.registry->started_ns;
+    report->process.wall_ns = wall_ns_since(report, snapshot.registry->started_ns);
     add_up_counts(report);
     add_up_regions(report, arena);
     account_for_cpu_time(report, snapshot.cpu_ns);
