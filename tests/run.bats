@@ -13,7 +13,7 @@ setup() {
 }
 
 teardown() {
-    [[ -z $(ls -A "$TMPDIR") ]]
+    [[ -z $(ls -A "$TMPDIR" 2>/dev/null) ]]
 }
 
 # measured ARGUMENT...: pmcinject run, reporting to report.json.
@@ -61,6 +61,18 @@ wait_for_file() {
     need_root
     measured setpriv --reuid=65534 --regid=65534 --clear-groups faults 3000
     holds '[.merged.programs[].name] | sort == ["faults", "setpriv"]'
+}
+
+@test "a process that outlives the command is not waited for, and its report is kept" {
+    mkfifo gate
+    measured sh -c '(read -r _ <gate; faults 3000; touch ended) 2>errors & true'
+    holds 'warned("left running") and .counts["page-faults"] < 3000'
+    echo >gate
+    wait_for_file ended
+    pmcinject report -o whole.json "$TMPDIR"/*
+    holds '.counts["page-faults"] >= 3000' whole.json
+    [[ ! -s errors ]]
+    mv "$TMPDIR" kept
 }
 
 @test "a signal sent to run reaches the program, and run ends as the program does" {

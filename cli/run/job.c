@@ -152,7 +152,16 @@ static bool run_preloaded(const struct attempt *attempt)
                                attempt->events ? "PMC_EVENTS" : NULL,
                                attempt->events,
                                NULL};
-    return launch(attempt->outcome, job->command, variables) && add_reports(attempt);
+    if (!launch(attempt->outcome, job->command, variables))
+        return false;
+    if (attempt->outcome->left_processes) {
+        workspace_keep();
+        merge_warn(job->merge,
+                   "processes that %s left running are missing; when they have ended, `pmcinject "
+                   "report %s` has them too",
+                   job->command[0], job->workspace.folder);
+    }
+    return add_reports(attempt);
 }
 
 bool job_run(struct job *job, const char *events, struct outcome *outcome)

@@ -18,11 +18,10 @@ static sigset_t awaited, ending;
 /* What we were started with, which the program must get too. */
 static sigset_t original_mask;
 static sighandler_t original_child_action;
+static bool had_children; /* as a shell's >(...) is, so those that remain tell nothing */
 
 static void block_signals(void)
 {
-    if (sigismember(&awaited, SIGCHLD))
-        return;
     for (size_t i = 0; i < LENGTH_OF(ending_signals); i++) {
         struct sigaction action;
         sigaction(ending_signals[i], NULL, &action);
@@ -34,6 +33,35 @@ static void block_signals(void)
         sigaddset(&awaited, other_signals[i]);
     sigprocmask(SIG_BLOCK, &awaited, &original_mask);
     original_child_action = signal(SIGCHLD, SIG_DFL);
+}
+
+static bool has_children(void)
+{
+    return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+static void prepare_once(void)
+{
+    if (sigismember(&awaited, SIGCHLD))
+        return;
+    block_signals();
+    had_children = has_children();
+    prctl(PR_SET_CHILD_SUBREAPER, 1); /* to see which descendants outlive the program */
+}
+
+/* Collects all children that have ended. True if the program is one of them. */
+static bool reap(struct outcome *outcome)
+{
+    bool has_ended = false;
+    struct rusage usage;
+    for (int pid, status; (pid = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
+        if (pid == outcome->pid) {
+            outcome->wait_status = status;
+            outcome->usage = usage;
+            has_ended = true;
+        }
+    }
+    return has_ended;
 }
 
 static noreturn void become(char *const *command, const char *const *variables, int error_pipe)
@@ -59,7 +87,7 @@ static bool should_pass_on(const siginfo_t *info, int program)
 
 static void await(struct outcome *outcome)
 {
-    while (wait4(outcome->pid, &outcome->wait_status, WNOHANG, &outcome->usage) == 0) {
+    while (!reap(outcome)) {
         siginfo_t info;
         if (sigwaitinfo(&awaited, &info) < 0)
             continue;
@@ -71,6 +99,7 @@ static void await(struct outcome *outcome)
     sigpending(&pending);
     sigandset(&pending, &pending, &ending);
     outcome->interrupted |= !sigisemptyset(&pending);
+    outcome->left_processes = !had_children && has_children();
 }
 
 /* Returns 0 once the program has been executed, else the errno of the step that failed. */
@@ -93,7 +122,7 @@ static int start(struct outcome *outcome, char *const *command, const char *cons
 bool launch(struct outcome *outcome, char *const *command, const char *const *variables)
 {
     *outcome = (struct outcome){.wait_status = W_EXITCODE(EXIT_RUN_FAILED, 0)};
-    block_signals();
+    prepare_once();
     uint64_t start_ns = sys_clock_ns(CLOCK_MONOTONIC);
     int error = start(outcome, command, variables);
     if (outcome->pid > 0)

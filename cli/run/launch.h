@@ -15,6 +15,7 @@ struct outcome {
     uint64_t wall_ns;
     struct rusage usage; /* of the program and the descendants that were waited for */
     bool interrupted;    /* we were asked to end while it ran */
+    bool left_processes; /* some of its descendants are still running */
 };
 
 /*

@@ -15,6 +15,7 @@
 #define LIBRARY_NAME "libpmcinject.so"
 
 static char folder[PATH_MAX];
+static bool is_kept;
 
 /* Beside the command in a build tree, else where `make install` and packages put it. */
 static const char *find_library(struct arena *arena)
@@ -85,9 +86,14 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+void workspace_keep(void)
+{
+    is_kept = true;
+}
+
 void workspace_close(void)
 {
-    if (*folder)
+    if (*folder && !is_kept)
         nftw(folder, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
     *folder = '\0';
 }

@@ -18,5 +18,8 @@ void workspace_open(struct workspace *workspace, struct arena *arena);
  */
 const char *workspace_new_file(const char *id, struct arena *arena);
 
-/* Removes the folder, which also happens at exit. */
+/* Leaves the folder for processes that have yet to report. */
+void workspace_keep(void);
+
+/* Removes the folder, unless it is kept. That also happens at exit. */
 void workspace_close(void);
