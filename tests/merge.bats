@@ -158,6 +158,14 @@ load reports
     holds '.merged.ranks[0].wall_ns.samples == 2000 and region("region 19").calls == 200000'
 }
 
+@test "threads beyond 1,024 rows are folded, and still add up" {
+    sample json threads=0 idle=1000 >a.json
+    sample json threads=0 idle=1000 pid=2 | sed 's/"idle-/"other-/' >b.json
+    merge a.json b.json
+    holds '(.threads | length) == 1025 and (.threads[-1] | .name == "(others)" and .thread_count == 976 and .tid == null)'
+    holds '([.threads[].counts["page-faults"]] | add) == .counts["page-faults"]'
+}
+
 @test "folders, pipes and standard input work, and the ending picks the format" {
     mkdir folder
     sample json pid=1 >folder/a.json

@@ -141,7 +141,9 @@ static bool add_rank(struct sum *sum, struct entry *const *entries, size_t count
     bool is_added = true;
     tally_start(&rank, sum->merged->report.event_count);
     for (size_t i = 0; i < count && is_added; i++) {
-        struct arena arena = {0};
+        /* Most reports fit here, which spares each the page faults of new memory. */
+        static _Alignas(max_align_t) char reused[1 << 20];
+        struct arena arena = {.next = reused, .end = reused + sizeof reused};
         struct merged loaded;
         if (entries[i]->record && !entries[i]->image.is_left_out)
             is_added = record_load(sum->merge, entries[i]->record, &arena, &loaded) &&

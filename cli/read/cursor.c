@@ -22,24 +22,14 @@ void cursor_fail(struct cursor *cursor, const char *format, ...)
     cursor->at = cursor->end;
 }
 
-char cursor_peek(struct cursor *cursor)
-{
-    for (; cursor->at < cursor->end; cursor->at++) {
-        char next = *cursor->at;
-        if (LIKELY(next > ' ') || (next != ' ' && next != '\n' && next != '\r' && next != '\t'))
-            return next;
-    }
-    return '\0';
-}
-
-static bool take(struct cursor *cursor, char wanted)
+ALWAYS_INLINE bool take(struct cursor *cursor, char wanted)
 {
     bool is_next = cursor_peek(cursor) == wanted;
     cursor->at += is_next;
     return is_next;
 }
 
-static void expect(struct cursor *cursor, char wanted)
+ALWAYS_INLINE void expect(struct cursor *cursor, char wanted)
 {
     if (UNLIKELY(!take(cursor, wanted)))
         cursor_fail(cursor, "'%c' was expected", wanted);
@@ -51,7 +41,7 @@ void cursor_enter(struct cursor *cursor, char bracket)
     cursor->is_first = true;
 }
 
-static bool next_before(struct cursor *cursor, char closing)
+ALWAYS_INLINE bool next_before(struct cursor *cursor, char closing)
 {
     bool is_first = cursor->is_first;
     cursor->is_first = false;
@@ -165,7 +155,7 @@ json_t *cursor_json(struct cursor *cursor)
 }
 
 /* Takes digits with perhaps a point, if they are few enough to be exact. `unit` is 10^decimals. */
-static bool take_plain_number(struct cursor *cursor, uint64_t *digits, uint64_t *unit)
+ALWAYS_INLINE bool take_plain_number(struct cursor *cursor, uint64_t *digits, uint64_t *unit)
 {
     cursor_peek(cursor);
     const char *at = cursor->at, *limit = at + MIN(cursor->end - at, SAFE_DIGITS);

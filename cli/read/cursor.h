@@ -34,7 +34,15 @@ ALWAYS_INLINE bool key_is(struct key key, const char *text)
 void cursor_fail(struct cursor *cursor, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The next character that is no white space; 0 at the end. */
-char cursor_peek(struct cursor *cursor);
+ALWAYS_INLINE char cursor_peek(struct cursor *cursor)
+{
+    for (; cursor->at < cursor->end; cursor->at++) {
+        char next = *cursor->at;
+        if (LIKELY(next > ' ') || (next != ' ' && next != '\n' && next != '\r' && next != '\t'))
+            return next;
+    }
+    return '\0';
+}
 
 /* Steps into an object or list. Each call of the next two then stops before a value, or steps out.
  */
