@@ -12,6 +12,8 @@
 
 /* Marks the API and the hooks; everything else is hidden from the host. */
 #define EXPORT __attribute__((visibility("default")))
+/* On a declaration, it saves the markers a look into the global offset table. */
+#define HIDDEN __attribute__((visibility("hidden")))
 
 /* Keeps the compiler from moving memory accesses across it. */
 #define COMPILER_BARRIER() __asm__ volatile("" ::: "memory")

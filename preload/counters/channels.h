@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "base/macros.h"
 #include "events/plan.h"
 
 enum { CHANNEL_WALL, CHANNEL_CPU, CHANNEL_FIRST_SOFTWARE };
@@ -42,7 +43,7 @@ struct channels {
     bool accounts_faults, accounts_switches;
 };
 
-extern struct channels channels;
+extern HIDDEN struct channels channels;
 
 /* False without memory. */
 bool channels_build(struct arena *arena, const struct plan *plan, enum read_choice read);

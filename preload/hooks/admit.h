@@ -9,7 +9,7 @@ struct thread *admit_slowly(bool warn_if_interrupted);
 ALWAYS_INLINE struct thread *admit(bool warn_if_interrupted)
 {
     struct thread *thread = this_thread;
-    if (LIKELY((thread_gate(thread) & ~(GATE_SLOW | GATE_PAUSED)) == GATE_OPEN &&
+    if (LIKELY((thread_gate(thread) & ~(GATE_SLOW | GATE_DIRECT | GATE_PAUSED)) == GATE_OPEN &&
                !thread_is_busy(thread)))
         return thread;
     return admit_slowly(warn_if_interrupted);
@@ -19,4 +19,11 @@ ALWAYS_INLINE struct thread *admit(bool warn_if_interrupted)
 ALWAYS_INLINE bool admit_quickly(const struct thread *thread)
 {
     return LIKELY(thread_gate(thread) == GATE_OPEN) && LIKELY(!thread_is_busy(thread));
+}
+
+/* Whether the fast path for groups that are read in user space is open. */
+ALWAYS_INLINE bool admit_directly(const struct thread *thread)
+{
+    return LIKELY(thread_gate(thread) == (GATE_OPEN | GATE_SLOW | GATE_DIRECT)) &&
+           LIKELY(!thread_is_busy(thread));
 }

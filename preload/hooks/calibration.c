@@ -1,5 +1,6 @@
 #include "hooks/calibration.h"
 
+#include "hooks/exports.h"
 #include "hooks/markers.h"
 #include "threads/meter.h"
 #include "threads/registry.h"
@@ -51,27 +52,72 @@ static NOINLINE void run_pair_around_function(void)
     COMPILER_BARRIER();
 }
 
-/* Whatever the least call of `run`'s outermost region still counts becomes the cost of `entry`. */
-static void calibrate(struct thread *thread, enum marker_entry entry, void (*run)(void))
+static NOINLINE void run_pair_around_read(void)
 {
-    const struct region *before = thread->regions.newest;
+    void (*begin)(const char *) = marker_begin, (*end)(const char *) = marker_end;
+    int (*read)(uint64_t *, int) = pmcinject_read;
+    const char *name = "reader";
+    __asm__("" : "+r"(begin), "+r"(end), "+r"(name), "+r"(read));
+    begin(name);
+    read(NULL, 0);
+    end(name);
+    COMPILER_BARRIER();
+}
+
+/*
+ * Whatever the least call of `run`'s outermost region still counts is added to the cost of `entry`.
+ * `regions` remembers that region for the next time.
+ */
+static void calibrate(struct thread *thread, enum marker_entry entry, void (*run)(void),
+                      struct region *regions[MARKER_ENTRIES])
+{
+    const struct region *newest = thread->regions.newest;
+    if (regions[entry])
+        region_clear(regions[entry]);
     for (int i = 0; i < CALLS; i++)
         run();
-    const struct region *region = before->next;
-    for (size_t c = channels.first_grouped; region && c < channels.count; c++)
-        if (region->channels[c].tally.samples)
-            thread->own_cost[entry][c] = (int64_t)region->channels[c].tally.min;
+    struct region *region = regions[entry] = regions[entry] ?: newest->next;
+    for (size_t c = channels.first_grouped; region && c < channels.count; c++) {
+        struct region_channel *channel = &region->channels[c];
+        region_settle_repeats(channel, &thread->arena);
+        if (channel->tally.samples)
+            thread->own_cost[entry][c] += (int64_t)channel->tally.min;
+    }
 }
 
 /* A begin's cost is what a child adds to its parent, an end's what a region counts of itself. */
+static void calibrate_running_groups(struct thread *thread, struct region *regions[MARKER_ENTRIES])
+{
+    calibrate(thread, SOURCE_END, run_empty_pair, regions);
+    calibrate(thread, SOURCE_BEGIN, run_nested_pairs, regions);
+    calibrate(thread, LIVE_READ, run_pair_around_read, regions);
+    if (function_probe) {
+        calibrate(thread, FUNCTION_END, function_probe, regions);
+        calibrate(thread, FUNCTION_BEGIN, run_pair_around_function, regions);
+    }
+}
+
+static void switch_all(struct thread *thread, bool on)
+{
+    for (size_t g = 0; g < channels.plan->group_count; g++)
+        groups_switch(&thread->groups, g, on);
+}
+
+/* Groups that take turns would mostly be off the counters, so each has them alone for a moment. */
 static void calibrate_groups(struct thread *thread)
 {
-    calibrate(thread, SOURCE_END, run_empty_pair);
-    calibrate(thread, SOURCE_BEGIN, run_nested_pairs);
-    if (function_probe) {
-        calibrate(thread, FUNCTION_END, function_probe);
-        calibrate(thread, FUNCTION_BEGIN, run_pair_around_function);
+    struct region *regions[MARKER_ENTRIES] = {0};
+    if (channels.plan->group_count == 1) {
+        calibrate_running_groups(thread, regions);
+        return;
     }
+    switch_all(thread, false);
+    for (size_t g = 0; g < channels.plan->group_count; g++) {
+        groups_switch(&thread->groups, g, true);
+        calibrate_running_groups(thread, regions);
+        groups_switch(&thread->groups, g, false);
+    }
+    switch_all(thread, true);
 }
 
 static double time_pair(void)

@@ -31,6 +31,19 @@ static void gather_totals(struct thread *thread, uint64_t now)
     }
 }
 
+/* Without what pmc_read has itself added, so that two calls differ by the code between them. */
+static struct count count_so_far(const struct thread *thread, size_t channel)
+{
+    struct count count = figures_of_totals(thread, &thread->totals, channel);
+    if (channel >= channels.first_grouped) {
+        uint64_t own =
+            group_estimate(&channels.groups[channels.group_of[channel]], thread->live.own[channel],
+                           (double)count.enabled_ns, (double)count.running_ns);
+        count.value -= MIN(own, count.value);
+    }
+    return count;
+}
+
 /* Estimates and the clock's rate get corrected, but a value that was handed out stands. */
 static void refresh(struct thread *thread, uint64_t now)
 {
@@ -38,7 +51,7 @@ static void refresh(struct thread *thread, uint64_t now)
     gather_totals(thread, now);
     for (int i = 0; i < live->count; i++) {
         struct live_count *event = &live->events[i];
-        struct count count = figures_of_totals(thread, &thread->totals, channels.of_event[i]);
+        struct count count = count_so_far(thread, channels.of_event[i]);
         uint64_t handed_out =
             event->value == PMC_UNKNOWN ? 0 : event->value + (live->elapsed_ns & event->clock_mask);
         event->value = count.known ? MAX(count.value, handed_out) : PMC_UNKNOWN;
@@ -62,6 +75,19 @@ ALWAYS_INLINE int hand_out(struct live_counts *live, uint64_t elapsed_ns, uint64
     return count;
 }
 
+/* Groups that need read() are read a second time only for the sake of an open region. */
+static void restart(struct thread *thread)
+{
+    const struct groups *groups = &thread->groups;
+    if (!meter_has_groups() || (groups->any_needs_syscall && !regions_any_open(&thread->regions)))
+        return;
+    meter_start_groups(thread, false);
+    for (size_t c = channels.first_grouped; c < channels.count; c++) {
+        uint64_t between = groups->at_exit[c] - groups->at_entry[c];
+        thread->live.own[c] += between + (between ? thread->own_cost[LIVE_READ][c] : 0);
+    }
+}
+
 static NOINLINE int read_generally(uint64_t *values, int capacity)
 {
     struct thread *thread = admit(true);
@@ -70,14 +96,16 @@ static NOINLINE int read_generally(uint64_t *values, int capacity)
     thread_enter(thread);
     bool is_paused = thread_gate(thread) & GATE_PAUSED;
     if (!is_paused) {
-        if (ticks_now() >= thread->software.rate.expiry)
+        struct meter_reading reading =
+            meter_read(thread, meter_has_groups() ? METER_ANY_GROUPS : METER_NO_GROUPS);
+        if (reading.ticks >= thread->software.rate.expiry)
             software_expire(&thread->software);
-        meter_stop(thread, OTHER_ENTRY, meter_has_groups());
+        meter_charge(thread, reading, LIVE_READ, meter_has_groups());
     }
     refresh(thread, thread->regions.now + thread->regions.skipped);
-    if (!is_paused && regions_any_open(&thread->regions))
-        meter_start(thread, false, meter_has_groups());
     int count = hand_out(&thread->live, 0, values, values ? capacity : 0);
+    if (!is_paused)
+        restart(thread);
     thread_leave(thread);
     return count;
 }

@@ -32,9 +32,14 @@ enum { SMALLEST_PAGE = 4096 };
 
 bool name_matches_near_page_end(const struct name *name, const char *text);
 
+ALWAYS_INLINE bool name_is_near_page_end(const struct name *name, const char *text)
+{
+    return UNLIKELY((uintptr_t)text % SMALLEST_PAGE > name->safe_page_offset);
+}
+
 ALWAYS_INLINE bool name_matches(const struct name *name, const char *text)
 {
-    if (UNLIKELY((uintptr_t)text % SMALLEST_PAGE > name->safe_page_offset))
+    if (name_is_near_page_end(name, text))
         return name_matches_near_page_end(name, text);
     size_t i = 0;
     for (; i < name->last_word; i++)

@@ -24,6 +24,7 @@ void region_clear(struct region *region)
         struct region_channel *channel = &region->channels[c];
         tally_clear(&channel->tally);
         channel->sum = channel->self = channel->last = 0;
+        channel->repeats = 0;
     }
 }
 
@@ -36,16 +37,19 @@ static void add_grouped_sample(struct region *region, struct arena *arena, const
         return;
     tally_add(&region->channels[channel].tally, arena,
               group_estimate(&channels.groups[group], values[channel], (double)cpu,
-                             (double)(cpu - missed)));
+                             (double)(cpu - missed)),
+              1);
 }
 
 void region_add_noisy_call(struct region *region, struct arena *arena, const int64_t *values)
 {
     region->quiet_before_last_noisy = region->quiet.samples;
     for (size_t c = 0; c < channels.count; c++) {
-        region_add_unscaled(&region->channels[c], values[c]);
+        struct region_channel *channel = &region->channels[c];
+        region_settle_repeats(channel, arena);
+        channel->sum += channel->last = values[c];
         if (c < channels.first_missed)
-            tally_add(&region->channels[c].tally, arena, values[c]);
+            tally_add(&channel->tally, arena, values[c], 1);
         else if (c >= channels.first_grouped)
             add_grouped_sample(region, arena, values, c);
     }
@@ -66,7 +70,8 @@ void region_add_totals_to(const struct region *region, int64_t *values)
 {
     add_ticks(values, region->quiet.sum);
     for (size_t c = 0; c < channels.count; c++)
-        values[c] += region->channels[c].sum;
+        values[c] += region->channels[c].sum +
+                     region->channels[c].last * (int64_t)region->channels[c].repeats;
 }
 
 void region_add_self_to(const struct region *region, int64_t *values)

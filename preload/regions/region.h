@@ -13,6 +13,7 @@
 struct region_channel {
     struct tally tally; /* lazy: of the calls that were not quiet; grouped: scaled call by call */
     int64_t sum, self, last; /* unscaled, and likewise without the quiet calls */
+    uint64_t repeats;        /* the latest calls, which all counted `last`: not yet in the above */
 };
 
 struct region {
@@ -37,10 +38,38 @@ void region_clear(struct region *region);
 /* Records a call that was not quiet. `values` are by channel. */
 void region_add_noisy_call(struct region *region, struct arena *arena, const int64_t *values);
 
-ALWAYS_INLINE void region_add_unscaled(struct region_channel *channel, int64_t value)
+/* Without an `arena` it fails, changing nothing, where it would need new memory. */
+ALWAYS_INLINE bool region_settle_repeats(struct region_channel *channel, struct arena *arena)
 {
-    channel->sum += value;
-    channel->last = value;
+    uint64_t last = channel->last, repeats = channel->repeats;
+    if (!repeats)
+        return true;
+    if (UNLIKELY(!histogram_add_to_existing(&channel->tally.histogram, last, repeats))) {
+        if (!arena)
+            return false;
+        histogram_add(&channel->tally.histogram, arena, last, repeats);
+    }
+    tally_add_moments(&channel->tally, last, repeats);
+    channel->sum += (int64_t)(last * repeats);
+    channel->repeats = 0;
+    return true;
+}
+
+/*
+ * Records a grouped channel of a quiet call, or fails likewise. A short region, where a marker's
+ * cost matters most, tends to run the same instructions and branches every time.
+ */
+ALWAYS_INLINE bool region_add_quiet_count(struct region_channel *channel, struct arena *arena,
+                                          int64_t count)
+{
+    if (count != channel->last) {
+        if (!region_settle_repeats(channel, arena))
+            return false;
+        /* Taking out the markers' usual cost can overshoot for a noisy event such as cycles. */
+        channel->last = MAX(count, 0);
+    }
+    channel->repeats++;
+    return true;
 }
 
 /* Finished calls, re-entries included. */

@@ -176,8 +176,11 @@ void regions_frame_so_far(const struct regions *regions, const struct frame *fra
 {
     const int64_t *starts = regions_starts_of(regions, frame);
     size_t first_started = frame <= regions->noisy_top ? 0 : channels.first_grouped;
+    size_t end_of_started =
+        frame == regions->top && regions->top_is_fresh ? channels.first_grouped : channels.count;
     for (size_t c = 0; c < channels.count; c++) {
-        int64_t value = c >= first_started ? regions->values[c] - starts[c] : 0;
+        int64_t value =
+            c >= first_started && c < end_of_started ? regions->values[c] - starts[c] : 0;
         if (c <= CHANNEL_CPU)
             value += (int64_t)(regions->now - frame->start);
         values[c] = MAX(value, 0);

@@ -40,6 +40,8 @@ struct regions {
     struct region *root, *newest;
     size_t repeating_paths;
     unsigned troubles;
+    /* The grouped channels have not moved since `top` began, and its `starts` lack them. */
+    bool top_is_fresh;
     int64_t *scratch;
 };
 
@@ -98,17 +100,58 @@ ALWAYS_INLINE int64_t *regions_starts_of(const struct regions *regions, const st
     return regions->starts + (size_t)(frame - regions->frames) * channels.count;
 }
 
+ALWAYS_INLINE void regions_note_grouped_starts(struct regions *regions)
+{
+    int64_t *starts = regions_starts_of(regions, regions->top);
+    const int64_t *values = regions->values;
+    for (size_t c = channels.first_grouped, end = channels.count; c != end; c++)
+        starts[c] = values[c];
+    regions->top_is_fresh = false;
+}
+
+/* How far the grouped channels, of which there must be one, have moved: `to` - `from` - `less`. */
+struct movement {
+    const uint64_t *from, *to;
+    const int64_t *less;
+};
+
+/*
+ * Charges `region` with the movement, from channel `c` on. With `is_whole_call`, that is also all
+ * of a finished call. Returns 0, or the channel at which it has stopped for want of an `arena`.
+ */
+ALWAYS_INLINE size_t regions_charge_grouped(struct regions *regions, struct region *region,
+                                            struct movement movement, size_t c, bool is_whole_call,
+                                            struct arena *arena)
+{
+    size_t end = channels.count;
+    int64_t *values = regions->values;
+    struct region_channel *channel = &region->channels[c];
+    do {
+        int64_t change = (int64_t)(movement.to[c] - movement.from[c]) - movement.less[c];
+        if (is_whole_call && !region_add_quiet_count(channel, arena, change))
+            return c;
+        values[c] += change;
+        channel->self += change;
+    } while (channel++, ++c != end);
+    return 0;
+}
+
+ALWAYS_INLINE void regions_advance_grouped(struct regions *regions, struct movement movement)
+{
+    if (regions->top_is_fresh)
+        regions_note_grouped_starts(regions);
+    regions_charge_grouped(regions, regions->top->region, movement, channels.first_grouped, false,
+                           NULL);
+}
+
 ALWAYS_INLINE void regions_push(struct regions *regions, struct name *name, struct region *region,
                                 bool has_groups)
 {
     struct frame *frame = ++regions->top;
     *frame = (struct frame){region, name, regions->now, name->open != NULL};
     name->open = region;
-    if (has_groups) {
-        int64_t *starts = regions_starts_of(regions, frame);
-        for (size_t c = channels.first_grouped, end = channels.count; c < end; c++)
-            starts[c] = regions->values[c];
-    }
+    if (has_groups)
+        regions_note_grouped_starts(regions);
 }
 
 ALWAYS_INLINE bool regions_try_begin(struct regions *regions, const char *text, bool has_groups)
@@ -144,17 +187,13 @@ ALWAYS_INLINE void regions_finish_quiet_call(struct regions *regions, const stru
     struct region *region = frame->region;
     region->last_ended = regions->now;
     region->last_quiet_ticks = regions->now - frame->start;
-    tally_add_moments(&region->quiet, region->last_quiet_ticks);
+    tally_add_moments(&region->quiet, region->last_quiet_ticks, 1);
     frame->name->open = NULL;
     if (!has_groups)
         return;
-    const int64_t *starts = regions_starts_of(regions, frame);
-    for (size_t c = channels.first_grouped, end = channels.count; c < end; c++) {
-        /* Taking out the markers' usual cost can overshoot for a noisy event such as cycles. */
-        int64_t value = MAX(regions->values[c] - starts[c], 0);
-        region_add_unscaled(&region->channels[c], value);
-        tally_add(&region->channels[c].tally, regions->arena, value);
-    }
+    const int64_t *starts = regions_starts_of(regions, frame), *values = regions->values;
+    for (size_t c = channels.first_grouped, end = channels.count; c != end; c++)
+        region_add_quiet_count(&region->channels[c], regions->arena, values[c] - starts[c]);
 }
 
 /* With groups, this one may touch new memory after all. */
@@ -173,4 +212,31 @@ ALWAYS_INLINE bool regions_try_end(struct regions *regions, const char *text, bo
         return false;
     regions->top = frame - 1;
     return true;
+}
+
+/*
+ * These two spare a region with no marker inside it the bookkeeping of its grouped channels, and
+ * call no function. The first must be followed by the second or by regions_advance_grouped; the
+ * second by regions_charge_grouped for the whole call of the region that it returns.
+ */
+ALWAYS_INLINE bool regions_try_begin_fresh(struct regions *regions, const char *text)
+{
+    struct name *name = regions->last_begun->successor;
+    if (name_is_near_page_end(name, text) || UNLIKELY(!name_matches(name, text)) ||
+        UNLIKELY(name->open || name->ignored || regions->top == regions->last_frame ||
+                 name->last_region->parent != regions->top->region))
+        return false;
+    regions->last_begun = name;
+    regions_push(regions, name, name->last_region, false);
+    return regions->top_is_fresh = true;
+}
+
+ALWAYS_INLINE struct region *regions_try_end_fresh(struct regions *regions, const char *text)
+{
+    struct region *region = regions->top->region;
+    if (!regions->top_is_fresh || name_is_near_page_end(regions->top->name, text) ||
+        UNLIKELY(!regions_try_end(regions, text, false)))
+        return NULL;
+    regions->top_is_fresh = false;
+    return region;
 }

@@ -16,20 +16,21 @@ static inline void tally_clear(struct tally *tally)
     *tally = (struct tally){.histogram = tally->histogram, .min = UINT64_MAX};
 }
 
-ALWAYS_INLINE void tally_add_moments(struct tally *tally, uint64_t value)
+ALWAYS_INLINE void tally_add_moments(struct tally *tally, uint64_t value, uint64_t times)
 {
-    tally->samples++;
-    tally->sum += value;
-    tally->sum_of_squares += (unsigned __int128)value * value;
+    tally->samples += times;
+    tally->sum += value * times;
+    tally->sum_of_squares += (unsigned __int128)value * (value * times);
     if (UNLIKELY(value < tally->min))
         tally->min = value;
     if (UNLIKELY(value > tally->max))
         tally->max = value;
 }
 
-ALWAYS_INLINE void tally_add(struct tally *tally, struct arena *arena, uint64_t value)
+ALWAYS_INLINE void tally_add(struct tally *tally, struct arena *arena, uint64_t value,
+                             uint64_t times)
 {
-    if (UNLIKELY(!histogram_add_to_existing(&tally->histogram, value, 1)))
-        histogram_add(&tally->histogram, arena, value, 1);
-    tally_add_moments(tally, value);
+    if (UNLIKELY(!histogram_add_to_existing(&tally->histogram, value, times)))
+        histogram_add(&tally->histogram, arena, value, times);
+    tally_add_moments(tally, value, times);
 }

@@ -92,6 +92,16 @@ static void add_samples(struct stats *stats, struct arena *arena, const struct t
     histogram_merge(&stats->histogram, arena, &tally->histogram, scale);
 }
 
+static void add_repeats(struct stats *stats, struct arena *arena,
+                        const struct region_channel *channel)
+{
+    struct tally tally = {.min = UINT64_MAX};
+    uint64_t repeats = channel->repeats;
+    if (repeats)
+        tally_add(&tally, arena, channel->last, repeats);
+    add_samples(stats, arena, &tally, 1);
+}
+
 void figures_of_region(struct stats *stats, struct arena *arena, const struct thread *thread,
                        const struct region_values *values, size_t channel, double ns_per_tick)
 {
@@ -109,4 +119,6 @@ void figures_of_region(struct stats *stats, struct arena *arena, const struct th
                 unit_of(channel, ns_per_tick));
     if (channel < channels.first_grouped)
         add_samples(stats, arena, &values->region->quiet, channel <= CHANNEL_CPU ? ns_per_tick : 0);
+    else
+        add_repeats(stats, arena, &values->region->channels[channel]);
 }

@@ -7,55 +7,95 @@
 
 #include "threads/thread.h"
 
+/* Starting is tried only so often, since under a tracer every sync is itself a context switch. */
+enum { METER_TRIES = 4 };
+
 ALWAYS_INLINE bool meter_has_groups(void)
 {
     return channels.count != channels.first_grouped;
 }
 
-/* Makes sure that the lazy channels and the clock are up to date as of `ticks`, or a little later.
- */
+/* What meter_stop does when the meter is not quiet. */
 void meter_charge_slowly(struct thread *thread, uint64_t ticks, bool groups_need_sync,
                          enum marker_entry entry);
 
 /* Starts the clock and the lazy channels afresh. */
 void meter_skip_to_now(struct thread *thread);
 
-ALWAYS_INLINE void meter_stop(struct thread *thread, enum marker_entry entry, bool has_groups)
+/* What the grouped events have counted between the last marker and this one. */
+ALWAYS_INLINE struct movement meter_movement(const struct thread *thread, enum marker_entry entry)
+{
+    return (struct movement){thread->groups.at_exit, thread->groups.at_entry,
+                             thread->own_cost[entry]};
+}
+
+/* How a marker gets at the grouped events. */
+enum meter_mode { METER_NO_GROUPS, METER_ANY_GROUPS, METER_DIRECT_GROUPS };
+
+/* What the first instructions of a marker have read. */
+struct meter_reading {
+    uint64_t ticks;
+    uint32_t groups_need_sync;
+};
+
+ALWAYS_INLINE struct meter_reading meter_read(struct thread *thread, enum meter_mode mode)
 {
     struct groups *groups = &thread->groups;
-    if (has_groups)
-        cpu_fence();
-    uint64_t ticks = ticks_now();
-    uint32_t groups_need_sync =
-        has_groups ? groups_read(groups, groups->at_entry) | groups->is_irregular : 0;
-    if (LIKELY(!groups_need_sync && tripwire_is_quiet(&thread->software.tripwire)))
-        regions_advance_clock(&thread->regions, ticks);
-    else
-        meter_charge_slowly(thread, ticks, groups_need_sync, entry);
-    const int64_t *own_cost = thread->own_cost[entry];
-    for (size_t c = channels.first_grouped, end = channels.count; has_groups && c < end; c++)
-        regions_advance_channel(&thread->regions, c,
-                                (int64_t)(groups->at_entry[c] - groups->at_exit[c]) - own_cost[c]);
+    if (mode == METER_NO_GROUPS)
+        return (struct meter_reading){ticks_now(), 0};
+    cpu_fence();
+    uint64_t ticks = mode == METER_DIRECT_GROUPS ? cpu_ticks() : ticks_now();
+    uint32_t touched = groups_read(groups, AT_ENTRY, mode == METER_DIRECT_GROUPS);
+    return (struct meter_reading){ticks, touched | groups->is_irregular};
 }
+
+ALWAYS_INLINE bool meter_is_quiet(const struct thread *thread, struct meter_reading reading)
+{
+    return LIKELY(!reading.groups_need_sync) &&
+           LIKELY(tripwire_is_quiet(&thread->software.tripwire));
+}
+
+ALWAYS_INLINE void meter_charge(struct thread *thread, struct meter_reading reading,
+                                enum marker_entry entry, bool has_groups)
+{
+    if (!meter_is_quiet(thread, reading)) {
+        meter_charge_slowly(thread, reading.ticks, reading.groups_need_sync, entry);
+        return;
+    }
+    regions_advance_clock(&thread->regions, reading.ticks);
+    if (has_groups)
+        regions_advance_grouped(&thread->regions, meter_movement(thread, entry));
+}
+
+ALWAYS_INLINE void meter_stop(struct thread *thread, enum marker_entry entry, bool has_groups)
+{
+    meter_charge(thread, meter_read(thread, has_groups ? METER_ANY_GROUPS : METER_NO_GROUPS), entry,
+                 has_groups);
+}
+
+/* The last instructions of a marker with groups. If the kernel has come in between, it fails:
+ * then call meter_catch_up and try again. */
+ALWAYS_INLINE bool meter_try_start_groups(struct thread *thread, bool is_direct)
+{
+    struct groups *groups = &thread->groups;
+    cpu_fence();
+    uint32_t touched = groups_read(groups, AT_EXIT, is_direct);
+    uint64_t ticks = is_direct ? cpu_ticks() : ticks_now();
+    if (UNLIKELY(touched || tripwire_saw_switch(&thread->software.tripwire)))
+        return false;
+    regions_skip_clock(&thread->regions, ticks);
+    cpu_fence();
+    return true;
+}
+
+void meter_catch_up(struct thread *thread, bool from_scratch);
+void meter_start_groups(struct thread *thread, bool from_scratch);
 
 /* `from_scratch` if the meter was not just stopped, or the library has since done real work. */
 ALWAYS_INLINE void meter_start(struct thread *thread, bool from_scratch, bool has_groups)
 {
-    struct tripwire *tripwire = &thread->software.tripwire;
-    if (from_scratch && (!has_groups || UNLIKELY(!tripwire_is_quiet(tripwire))))
-        meter_skip_to_now(thread);
-    if (!has_groups)
-        return;
-    /* Bounded, since under a tracer every sync is itself a context switch. */
-    struct groups *groups = &thread->groups;
-    for (int syncs_left = 2; UNLIKELY(groups_read(groups, groups->at_exit)) && syncs_left;
-         syncs_left--)
-        groups_sync(groups, NULL, 0, NULL);
-    uint64_t ticks = ticks_now();
-    /* A switch since the last look will be charged, so the time that it took must be as well. */
-    if (LIKELY(!tripwire_saw_switch(tripwire)))
-        regions_skip_clock(&thread->regions, ticks);
+    if (has_groups)
+        meter_start_groups(thread, from_scratch);
     else if (from_scratch)
         meter_skip_to_now(thread);
-    cpu_fence();
 }

@@ -36,6 +36,7 @@ static bool allocate_working_space(struct thread *thread)
         thread->own_cost[entry] = ARENA_NEW(arena, int64_t, channels.count);
     thread->live.count = (int)channels.plan->event_count;
     thread->live.events = ARENA_NEW(arena, struct live_count, channels.plan->event_count);
+    thread->live.own = ARENA_NEW(arena, uint64_t, channels.count);
     thread->metric_inputs = ARENA_NEW(arena, double, channels.plan->event_count);
     return totals_init(&thread->totals, arena) && totals_init(&thread->excluded, arena);
 }
@@ -52,6 +53,7 @@ bool thread_warm_up(struct thread *thread)
     }
     regions_skip_clock(&thread->regions, ticks_now());
     thread->gate |= GATE_WARM | (meter_has_groups() || !ticks_come_from_cpu ? GATE_SLOW : 0);
+    thread->gate |= thread->groups.is_direct && ticks_come_from_cpu ? GATE_DIRECT : 0;
     return true;
 }
 

@@ -14,6 +14,7 @@ enum gate {
     GATE_HELD = 8,      /* a report is reading its regions */
     GATE_PAUSED = 16,   /* by the program */
     GATE_OWN_WORK = 32, /* running the library's code */
+    GATE_DIRECT = 64,   /* slow only for its groups, and those are direct */
     GATE_OPEN = GATE_COUNTED | GATE_WARM,
     GATE_STOPPED = GATE_PAUSED | GATE_OWN_WORK,
 };
@@ -24,6 +25,7 @@ enum marker_entry {
     SOURCE_END,
     FUNCTION_BEGIN,
     FUNCTION_END,
+    LIVE_READ,
     OTHER_ENTRY,
     MARKER_ENTRIES
 };
@@ -35,6 +37,7 @@ struct live_counts {
     uint64_t elapsed_ns;  /* the most that has been handed out on top of them */
     uint32_t version;     /* of the software values that they came from */
     int count;
+    uint64_t *own; /* by channel: what the calls themselves have added to grouped events */
     struct live_count {
         uint64_t value, clock_mask; /* all ones for CPU time */
     } * events;

@@ -129,7 +129,7 @@ static void path_of(const struct region *region, char *path)
                 path[region->depth - 1] = (char)('A' + name);
 }
 
-static void compare(const struct region *region)
+static void compare(struct region *region, struct arena *arena)
 {
     char path[PATH_SIZE];
     path_of(region, path);
@@ -139,6 +139,7 @@ static void compare(const struct region *region)
     int64_t total[8] = {0}, self[8] = {0};
     region_add_totals_to(region, total);
     region_add_self_to(region, self);
+    region_settle_repeats(&region->channels[channel_of[GROUPED]], arena);
     for (int k = 0; k < KINDS; k++) {
         const struct tally *noisy = &region->channels[channel_of[k]].tally, *quiet = &region->quiet;
         uint64_t quiet_min = k <= CPU                          ? quiet->min
@@ -170,8 +171,8 @@ static void run_seed(unsigned seed)
         pass_time(&regions, &ticks);
     }
     CHECK_EQUAL(regions.newest->number, model.region_count);
-    for (const struct region *region = regions.root->next; region; region = region->next)
-        compare(region);
+    for (struct region *region = regions.root->next; region; region = region->next)
+        compare(region, &arena);
     for (int name = 0; name < NAMES; name++) {
         const struct name *found = names_find(&regions.names, names[name]);
         CHECK_EQUAL(found && found->was_unmatched, model.unmatched[name]);
