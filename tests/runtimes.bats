@@ -66,11 +66,12 @@ worker = multiprocessing.get_context("fork").Process(target=print, args=["worker
 worker.start()
 worker.join()
 print(subprocess.run(["true"], capture_output=True).stderr, flush=True)
+os.system("exit")
 os.kill(os.getpid(), signal.SIGINT)'
     contains "$output" $'worker\nb\'\''
     contains "$output" KeyboardInterrupt
     holds '.process.ended == "signal" and .process.status == 2'
-    [[ $(cat report.*.json | jq -s length) == 2 ]]
+    [[ $(cat report.*.json | jq -s length) == 3 ]]
 }
 
 @test "the JVM" {
