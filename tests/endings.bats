@@ -113,7 +113,7 @@ ends() {
 @test "interval reports are cumulative, in a forked child too" {
     # shellcheck disable=SC2016 # the inner shell expands it
     preloaded PMC_INTERVAL=10ms PMC_OUTPUT=r.jsonl PMC_ONLY=bash bash -c \
-        '(me=$BASHPID; until (($(grep -c "\"pid\": *$me," r.jsonl) >= 3)); do sleep 0.01; done; echo $me >pid); :' 2>/dev/null
+        '(me=$BASHPID; until ((SECONDS > 30 || $(grep -c "\"pid\": *$me," r.jsonl) >= 3)); do sleep 0.01; done; echo $me >pid); :' 2>/dev/null
     jq -s "map(select(.process.pid == $(<pid)))" r.jsonl >report.json
     holds 'length > 3 and map(.sequence) == [range(length)] and .[-1].process.ended == "exit"
         and (map(.counts["page-faults"]) | . == sort)'
@@ -122,7 +122,8 @@ ends() {
 @test "a reader never sees half a file" {
     measure PMC_INTERVAL=1ms "$BIN/guest/endings" die_unannounced release &
     python3 - <<'END'
-import json, os, time
+import json, os, signal, time
+signal.alarm(60)
 while not os.path.exists("report.json"):
     time.sleep(0.001)
 try:

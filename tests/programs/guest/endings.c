@@ -209,7 +209,7 @@ static void say_handled(int number)
 
 static void die_after_abort_handler(void)
 {
-    signal(SIGABRT, say_handled);
+    handle_signal(SIGABRT, say_handled);
     raise(SIGABRT);
     late_work();
     abort();
@@ -224,7 +224,7 @@ static void reset_and_raise(int number)
 
 static void die_after_handler(void)
 {
-    signal(SIGTERM, reset_and_raise);
+    handle_signal(SIGTERM, reset_and_raise);
     raise(SIGTERM);
 }
 

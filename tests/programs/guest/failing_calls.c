@@ -26,7 +26,7 @@ static bool should_fail(long number)
     static atomic_long calls, failed_kind = -1;
     if (cannot_fail(number))
         return false;
-    if (++calls != atol(getenv("FAIL_AT")))
+    if (++calls != atol(getenv("FAIL_AT") ?: "0"))
         return number == failed_kind && getenv("FAIL_ON");
     failed_kind = number;
     int note = open("failed", O_WRONLY | O_CREAT | O_TRUNC, 0666);
@@ -38,7 +38,7 @@ static bool should_fail(long number)
 long syscall(long number, ...)
 {
     if (should_fail(number)) {
-        errno = atoi(getenv("FAIL_WITH"));
+        errno = atoi(getenv("FAIL_WITH") ?: "0");
         if (!errno)
             raise(SIGSEGV);
         return -1;

@@ -16,6 +16,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Argument lists for exec are string literals, which the linter takes to be const. */
+#pragma GCC diagnostic ignored "-Wpragmas"
+#pragma GCC diagnostic ignored "-Wincompatible-pointer-types-discards-qualifiers"
+
 struct test_case {
     const char *name;
     void (*run)(void);
@@ -38,6 +42,7 @@ static inline int run_case(const struct test_case *cases, int argc, char **argv)
 {
     CHECK(argc > 1);
     case_arguments = argv + 2;
+    alarm(60); /* so that a broken library fails a test rather than hanging it */
     while (cases->name && strcmp(cases->name, argv[1]) != 0)
         cases++;
     CHECK(cases->run);
@@ -64,6 +69,12 @@ static inline pthread_t start_thread(void *(*function)(void *), void *argument)
     pthread_t thread;
     CHECK_EQUAL(pthread_create(&thread, NULL, function, argument), 0);
     return thread;
+}
+
+static inline void handle_signal(int number, sighandler_t handler)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    CHECK_EQUAL(sigaction(number, &action, NULL), 0);
 }
 
 /* The child's exit status, or 128 plus the signal that killed it. */

@@ -59,7 +59,7 @@ static void mark_in_timer(union sigval done)
 
 static void unusual_places(void)
 {
-    signal(SIGUSR1, mark_in_handler);
+    handle_signal(SIGUSR1, mark_in_handler);
     raise(SIGUSR1);
     pthread_join(start_thread(set_key, "value"), NULL);
     static sem_t done;

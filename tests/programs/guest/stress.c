@@ -112,7 +112,7 @@ int main(int argc, char **argv)
 {
     CHECK_EQUAL(argc, 2);
     uintptr_t seed = strtoul(argv[1], NULL, 10) * 100;
-    signal(SIGUSR1, mark_in_handler);
+    handle_signal(SIGUSR1, mark_in_handler);
     for (int i = 1; i < WORKERS; i++)
         start_thread(work, (void *)(seed + i));
     work((void *)seed);
