@@ -23,7 +23,9 @@ EXPORT const char *__asan_default_options(void)
     void *own_##name(void *, source_type, size_t) __asm__(#name);                      \
     __attribute__((used)) void *own_##name(void *to, source_type from, size_t size)    \
     {                                                                                  \
-        return libc_##name(to, from, size, size);                                      \
+        size_t room = size;                                                            \
+        __asm__("" : "+r"(room)); /* or clang makes this a call to itself */           \
+        return libc_##name(to, from, size, room);                                      \
     }
 
 DEFINE_UNWATCHED(memcpy, const void *)
