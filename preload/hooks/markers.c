@@ -105,7 +105,7 @@ static NOINLINE void mark_groups_after_miss(struct thread *thread, const char *n
 static NOINLINE void mark_groups_after_trip(struct thread *thread, const char *name,
                                             enum marker_entry entry, struct meter_reading reading)
 {
-    meter_charge_slowly(thread, reading.ticks, reading.groups_need_sync, entry);
+    meter_charge_slowly(thread, reading, entry);
     mark_groups_after_miss(thread, name, entry);
 }
 

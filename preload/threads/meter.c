@@ -42,16 +42,17 @@ static int64_t charge_time(struct thread *thread, uint64_t ticks, bool *changed)
     return elapsed + changes[CHANNEL_CPU];
 }
 
-void meter_charge_slowly(struct thread *thread, uint64_t ticks, bool groups_need_sync,
+void meter_charge_slowly(struct thread *thread, struct meter_reading reading,
                          enum marker_entry entry)
 {
-    if (groups_need_sync)
+    if (reading.touched)
         groups_repair(&thread->groups, AT_ENTRY);
     if (meter_has_groups())
         regions_advance_grouped(&thread->regions, meter_movement(thread, entry));
     bool changed;
-    int64_t cpu_ticks = charge_time(thread, ticks, &changed);
-    if (groups_need_sync && sync_groups(thread, thread->changes, cpu_ticks)) {
+    int64_t cpu_ticks = charge_time(thread, reading.ticks, &changed);
+    if ((reading.touched || reading.is_irregular) &&
+        sync_groups(thread, thread->changes, cpu_ticks)) {
         take_back_missed(thread, entry, cpu_ticks);
         changed = true;
     }

@@ -15,10 +15,6 @@ ALWAYS_INLINE bool meter_has_groups(void)
     return channels.count != channels.first_grouped;
 }
 
-/* What meter_stop does when the meter is not quiet. */
-void meter_charge_slowly(struct thread *thread, uint64_t ticks, bool groups_need_sync,
-                         enum marker_entry entry);
-
 /* Starts the clock and the lazy channels afresh. */
 void meter_skip_to_now(struct thread *thread);
 
@@ -35,31 +31,35 @@ enum meter_mode { METER_NO_GROUPS, METER_ANY_GROUPS, METER_DIRECT_GROUPS };
 /* What the first instructions of a marker have read. */
 struct meter_reading {
     uint64_t ticks;
-    uint32_t groups_need_sync;
+    uint32_t touched, is_irregular; /* as the groups have them */
 };
 
 ALWAYS_INLINE struct meter_reading meter_read(struct thread *thread, enum meter_mode mode)
 {
     struct groups *groups = &thread->groups;
     if (mode == METER_NO_GROUPS)
-        return (struct meter_reading){ticks_now(), 0};
+        return (struct meter_reading){.ticks = ticks_now()};
     cpu_fence();
     uint64_t ticks = mode == METER_DIRECT_GROUPS ? cpu_ticks() : ticks_now();
     uint32_t touched = groups_read(groups, AT_ENTRY, mode == METER_DIRECT_GROUPS);
-    return (struct meter_reading){ticks, touched | groups->is_irregular};
+    return (struct meter_reading){ticks, touched, groups->is_irregular};
 }
 
 ALWAYS_INLINE bool meter_is_quiet(const struct thread *thread, struct meter_reading reading)
 {
-    return LIKELY(!reading.groups_need_sync) &&
+    return LIKELY(!(reading.touched | reading.is_irregular)) &&
            LIKELY(tripwire_is_quiet(&thread->software.tripwire));
 }
+
+/* What meter_charge does when the meter is not quiet. */
+void meter_charge_slowly(struct thread *thread, struct meter_reading reading,
+                         enum marker_entry entry);
 
 ALWAYS_INLINE void meter_charge(struct thread *thread, struct meter_reading reading,
                                 enum marker_entry entry, bool has_groups)
 {
     if (!meter_is_quiet(thread, reading)) {
-        meter_charge_slowly(thread, reading.ticks, reading.groups_need_sync, entry);
+        meter_charge_slowly(thread, reading, entry);
         return;
     }
     regions_advance_clock(&thread->regions, reading.ticks);
@@ -89,6 +89,8 @@ ALWAYS_INLINE bool meter_try_start_groups(struct thread *thread, bool is_direct)
 }
 
 void meter_catch_up(struct thread *thread, bool from_scratch);
+
+/* Both, for groups of any kind. */
 void meter_start_groups(struct thread *thread, bool from_scratch);
 
 /* `from_scratch` if the meter was not just stopped, or the library has since done real work. */
