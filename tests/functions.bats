@@ -395,6 +395,11 @@ os.execvp("env", ["env"] + sys.argv[1:])'
     calls main=1 main/distant=1
 }
 
+@test "a JIT compiler's runtime keeps working when all of it is named" {
+    measure PMC_FUNCTIONS='*Runtime::*@libjvm,JVM_*' java -version
+    holds 'any(.dropped[]; .reason | contains("JIT")) and any(.regions[]; .path[0] | startswith("JVM_"))'
+}
+
 @test "gdb's backtrace passes through hooked functions" {
     run -0 gdb -q -batch -nx -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' \
         -ex "set environment LD_PRELOAD=$LIB" -ex 'set environment PMC_FUNCTIONS=faulting,main' \

@@ -80,10 +80,7 @@ static bool is_utility(const struct search *search)
 static void name_target(const struct search *search, struct target *target, struct pattern *pattern,
                         const char *region)
 {
-    bool is_in_linker = module_segment_at(search->image.module, getauxval(AT_BASE));
-    if (!target->refusal)
-        target->refusal = is_in_linker ? "it is part of the dynamic linker; name its caller"
-                                       : unsafe_reason(search->names.symbol);
+    target->refusal = target->refusal ?: unsafe_reason(search->image.module, search->names.symbol);
     target->is_utility |= is_utility(search);
     if (!target->region || is_better_name(target, pattern, region)) {
         target->region = region;
