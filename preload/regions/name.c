@@ -41,7 +41,7 @@ ALWAYS_INLINE uint64_t hash_name(const char *text)
     return hash;
 }
 
-ALWAYS_INLINE bool has_text(const void *name, const void *text)
+static inline bool has_text(const void *name, const void *text)
 {
     return name_matches(name, text);
 }
