@@ -23,7 +23,7 @@ privately() {
     unshare --mount bash -ec "$overlay; $1"
 }
 
-USE_IT='PMC_OUTPUT=bare.json LD_PRELOAD=libpmcinject.so /bin/true
+USE_IT='PMC_OUTPUT=bare.json timeout -s KILL 60 env LD_PRELOAD=libpmcinject.so true
     pmcinject run -f getpwuid -o run.json id'
 
 it_was_used() {
@@ -71,10 +71,10 @@ names_all() {
     git -C origin add .
     git -C origin -c user.name=test -c user.email=test@invalid commit -qm test
     git clone -q "file://$PWD/origin" clone
-    run -0 make -s -C clone -j"$(nproc)" CC=clang CFLAGS="-O0 -frecord-command-line" LDFLAGS=-Wl,-rpath,/marked
+    run -0 make -s -C clone -j"$(nproc)" CC=clang CFLAGS="-O2 -frecord-command-line" LDFLAGS=-Wl,-rpath,/marked
     [[ -z $output ]]
     for file in clone/build/{libpmcinject.so,pmcinject}; do
-        [[ $(readelf -p .GCC.command.line "$file") == *clang*-O0* ]]
+        [[ $(readelf -p .GCC.command.line "$file") == *clang*-O2* ]]
         contains "$(readelf -d "$file")" /marked
     done
     privately "make -s -C clone install; rm -rf clone origin; $USE_IT"
