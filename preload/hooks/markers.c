@@ -1,4 +1,7 @@
-/* Begin and end. Each has three tiers, and falls to the next without undoing anything. */
+/*
+ * Begin and end. Each has a fast path for software events and one for counters read in user space,
+ * and falls from there to more general ones without undoing anything.
+ */
 #include "hooks/markers.h"
 
 #include "hooks/admit.h"
