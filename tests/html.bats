@@ -49,7 +49,7 @@ same(texts("#distribution h2"), ["Single calls of region 1"]);
 same(texts("#distribution p")[0].startsWith("400 calls · min 1 · p50 50 · mean 50.5 · p99 99 · max 100"), true);
 same(texts("#distribution rect").reduce((sum, text) => sum + parseInt(text), 0), 400);
 
-same(all("#heat-map tbody tr").map(row => row.cells[3].textContent), ["90.9 ms", "45.5 ms", "182 ms", "90.9 ms"]);
+same(all("#heat-map tbody tr").map(row => row.cells[3].textContent), ["45.5 ms", "90.9 ms", "90.9 ms", "182 ms"]);
 same(new Set(all("#heat-map tbody tr").map(row => row.cells[3].style.background)).size, 3);
 
 choose(all("#ranks select")[0], 2);

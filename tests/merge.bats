@@ -77,6 +77,13 @@ load reports
     matches "$(pmcinject report --format csv runs.jsonl)" ',repeats,.*,page-faults,.*,20000,60000,40000,'
 }
 
+@test "threads of one name are matched in order of creation, however they ended" {
+    sample json run=1 | jq '.threads[].name = "omp"' >a.json
+    sample json run=2 | jq '.threads[].name = "omp" | .threads |= reverse' >b.json
+    merge a.json b.json
+    holds '[.threads[].cpu_ns] == [10000000, 20000000]'
+}
+
 @test "a region that a run never entered costs it nothing, but an event that it did not count is unknown" {
     sample json run=1 events=3 name=rare name=usual >a.json
     sample json run=2 events=2 name=usual >b.json

@@ -2,7 +2,9 @@
 #include "cli.h"
 #include "merge/folding.h"
 #include "merge/state.h"
-#include "report/writer.h"
+#include "report/grid.h"
+
+#include <stdlib.h>
 
 /* Up to this many ranks, each one's threads keep rows of their own. */
 enum { RANKS_KEPT_APART = 64, NAME_SIZE = 512 };
@@ -49,6 +51,25 @@ static void tally_finish(struct tally *tally, struct sum *sum, struct spread *sp
         sum->merged->is_partial[i] |=
             tally->counted_by[i] && tally->counted_by[i] < tally->report_count;
     arena_release(&tally->arena);
+}
+
+/* Threads that share a name are matched by position, and they end in a new order in each run. */
+static void order_by_creation(struct report *report)
+{
+    size_t count = 0;
+    for (const struct report_thread *row = report->threads; row; row = row->next)
+        count++;
+    struct ranked *rows = cli_need(calloc(count + 1, sizeof *rows));
+    const struct report_thread *next = report->threads;
+    for (size_t i = 0; next; i++, next = next->next)
+        rows[i] = (struct ranked){next->tid ? INT32_MAX - next->tid : 0, i, next};
+    rank_by_size(rows, count);
+    for (report->threads = NULL; count--;) {
+        struct report_thread *row = (struct report_thread *)rows[count].item;
+        row->next = report->threads;
+        report->threads = row;
+    }
+    free(rows);
 }
 
 static void add_threads(struct sum *sum, const struct entry *entry, const struct report *report)
@@ -128,6 +149,8 @@ static bool add_loaded(struct sum *sum, const struct entry *entry, struct merged
         tally_add(rank, entry->record->map, &loaded->report);
     spread_add(&merged->ranks, arena, &loaded->ranks);
     report_tree_add(&merged->report.regions, arena, &loaded->report.regions);
+    if (sum->merge->entry_count > 1 && !entry->run_count)
+        order_by_creation(&loaded->report);
     add_threads(sum, entry, &loaded->report);
     add_programs(sum, loaded);
     add_notes(sum, entry, &loaded->report);
