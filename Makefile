@@ -1,6 +1,6 @@
 # See README.md for the targets. CC, CPPFLAGS, CFLAGS and LDFLAGS are yours to set.
 VERSION := 0.1.0
-BUILD ?= build
+BUILD := build
 CFLAGS ?= -O2 -g
 JOBS := $(shell nproc)
 
@@ -67,7 +67,7 @@ demo:
 test:
 	scripts/install-packages build test arm64
 	$(MAKE) -j$(JOBS) all
-	BUILD=$(abspath $(BUILD)) bats $(BATS_FLAGS) $(or $(TESTS),tests)
+	MAKEFLAGS= BUILD=$(abspath $(BUILD)) bats $(BATS_FLAGS) $(or $(TESTS),tests)
 
 bench:
 	scripts/install-packages build bench

@@ -23,7 +23,7 @@ static bool start(void)
     threads_start(&process.plan, &process.settings);
     plan_close_probes(&process.plan);
     bool began = threads_own_work_begin(); /* hooked functions are not to count our calls */
-    function_hooks_start(); /* before any thread of ours can run what it patches */
+    function_hooks_start();                /* before any thread of ours can run what it patches */
     life_start();
     threads_own_work_end(began);
     return true;
