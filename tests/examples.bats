@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The examples of docs/languages.md, docs/migrating.md and docs/run.md.
+# The examples of the README and the manual, run as they stand.
 load helpers
 load examples
 
@@ -19,6 +19,19 @@ marks_its_work() {
 
 slept_in_its_region() {
     holds 'region("solve") | .calls == 1 and .wall_ns.total > 900000' solve.json
+}
+
+@test "the README's uses" {
+    PATH=/usr/bin:$PATH run -0 run_examples ../README.md Use
+    holds 'region("deflate").calls > 0' zlib.json
+    contains "$(<zlib.html)" deflate
+}
+
+@test "markers from C" {
+    PMC_OUTPUT=report.json run_examples markers.md Example
+    holds 'region("main/fill") | .calls == 10 and .counts["page-faults"].min > 0'
+    PMC_OUTPUT=report.json run -0 run_examples markers.md "Counts inside the program"
+    [[ $output =~ ^[1-9][0-9]*\ faults\ in\ [1-9][0-9]*\ ns$ ]]
 }
 
 @test "markers from Python" {

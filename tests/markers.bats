@@ -183,16 +183,3 @@ COMMANDS
     measure "$BIN/core/scope"
     holds '[.regions[] | [.path, .calls]] == [[["scope"], 3], [["scope", "late"], 1], [["caught"], 1]]'
 }
-
-@test "the examples in docs/markers.md run" {
-    unset PMC_EVENTS
-    for name in regions live; do
-        sed -n "/example: $name.c/,/^\`\`\`\$/p" "$ROOT/docs/markers.md" | sed '1,2d;$d' >"$name.c"
-        cc -O2 -Wall -Werror -I"$ROOT/preload/include" "$name.c" -o "$name"
-        "./$name"
-    done
-    measure ./regions
-    holds 'region("main/fill") | .calls == 10 and .counts["page-faults"].min > 0'
-    run -0 measure ./live
-    [[ $output =~ ^[1-9][0-9]*\ faults\ in\ [1-9][0-9]*\ ns$ ]]
-}
