@@ -2,6 +2,7 @@
 
 #include "base/sys.h"
 #include "cli.h"
+#include "run/witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -77,22 +78,21 @@ static noreturn void become(char *const *command, const char *const *variables, 
     _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
 }
 
-/* A terminal signals its whole process group, except that a hang-up goes to the session leader. */
-static bool should_pass_on(const siginfo_t *info, int program)
+/* What was sent to our group has reached the program, unless that has left it, as timeout does. */
+static bool should_pass_on(const siginfo_t *info, int program, const struct witness *witness)
 {
-    if (info->si_code == SI_KERNEL)
-        return info->si_signo == SIGALRM || (info->si_signo == SIGHUP && getsid(0) == getpid());
-    return info->si_signo != SIGCHLD && info->si_pid != getpid() && info->si_pid != program;
+    bool has_it = witness_has_had(witness, info->si_signo) && getpgid(program) == getpgrp();
+    return !has_it && info->si_pid != getpid() && info->si_pid != program;
 }
 
-static void await(struct outcome *outcome)
+static void await(struct outcome *outcome, const struct witness *witness)
 {
     while (!reap(outcome)) {
         siginfo_t info;
         if (sigwaitinfo(&awaited, &info) < 0)
             continue;
         outcome->interrupted |= sigismember(&ending, info.si_signo);
-        if (should_pass_on(&info, outcome->pid))
+        if (info.si_signo != SIGCHLD && should_pass_on(&info, outcome->pid, witness))
             kill(outcome->pid, info.si_signo);
     }
     sigset_t pending;
@@ -123,11 +123,17 @@ bool launch(struct outcome *outcome, char *const *command, const char *const *va
 {
     *outcome = (struct outcome){.wait_status = W_EXITCODE(EXIT_RUN_FAILED, 0)};
     prepare_once();
+    struct witness witness;
+    if (!witness_start(&witness)) {
+        cli_error("cannot start a process: %s", strerror(errno));
+        return false;
+    }
     uint64_t start_ns = sys_clock_ns(CLOCK_MONOTONIC);
     int error = start(outcome, command, variables);
     if (outcome->pid > 0)
-        await(outcome);
+        await(outcome, &witness);
     outcome->wall_ns = sys_clock_ns(CLOCK_MONOTONIC) - start_ns;
+    witness_stop(&witness);
     bool is_here = error == ENOENT && !strchr(command[0], '/') && access(command[0], X_OK) == 0;
     if (error)
         cli_error("cannot run %s: %s%s", command[0], strerror(error),
