@@ -51,7 +51,7 @@ names_all() {
     where=(DESTDIR="$PWD/the stage" PREFIX=/opt/pmc)
     make_here install "${where[@]}"
     prefix="$PWD/the stage/opt/pmc"
-    [[ $(find "$prefix" -type f | wc -l) == 8 && -f $prefix/share/man/man1/pmcinject.1 ]]
+    ls "$prefix"/share/{man/man1/pmcinject.1,doc/libpmcinject/{README.md,CHANGELOG.md,docs/run.md}}
     export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
     [[ $(pkg-config --cflags --libs pmcinject | xargs) == -I/opt/pmc/include ]]
     [[ $(pkg-config --variable=preload pmcinject) == /opt/pmc/lib/libpmcinject.so ]]
@@ -66,7 +66,7 @@ names_all() {
 
 @test "a clone builds with clang and the user's flags, and works installed with the checkout gone" {
     mkdir origin
-    cp -r "$ROOT"/{Makefile,cli,config,docs,preload,scripts} origin
+    cp -r "$ROOT"/{Makefile,*.md,cli,config,docs,preload,scripts} origin
     git -C origin init -q
     git -C origin add .
     git -C origin -c user.name=test -c user.email=test@invalid commit -qm test
@@ -87,6 +87,7 @@ names_all() {
     package=$(echo "$BUILD/libpmcinject_$("$BUILD/pmcinject" --version | cut -d' ' -f2)"_*.deb)
     lintian --fail-on error,warning "$package"
     names_all "$(dpkg-deb -f "$package" Depends)" <<<$'libpfm4\nlibelf1\nlibjansson4'
+    names_all "$(dpkg-deb -c "$package")" <<<$'README.md$\nCHANGELOG.md$\ndocs/run.md$'
     privately "dpkg -i '$package'; $USE_IT; dpkg -r libpmcinject; ! ldconfig -p | grep pmcinject"
     it_was_used
 }

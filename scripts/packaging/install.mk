@@ -4,6 +4,7 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
+DOCDIR ?= $(DATADIR)/doc/libpmcinject
 
 # Calls $(1) with the mode, the source and the installed name of each file.
 define each_installed_file
@@ -15,6 +16,8 @@ $(call $(1),644,scripts/packaging/completion.bash,$(DATADIR)/bash-completion/com
 $(call $(1),644,docs/man/pmcinject.1,$(DATADIR)/man/man1/pmcinject.1)
 $(call $(1),644,docs/man/pmcinject.3,$(DATADIR)/man/man3/pmcinject.3)
 $(call $(1),644,docs/man/libpmcinject.7,$(DATADIR)/man/man7/libpmcinject.7)
+$(foreach page,$(wildcard *.md docs/*.md) config/example.ini,$(call $(1),644,$(page),$(DOCDIR)/$(page))
+)
 endef
 install_file = install -D -m $(1) $(2) "$(DESTDIR)$(3)"
 remove_file = $(RM) "$(DESTDIR)$(3)"
