@@ -106,6 +106,12 @@ assert names == ["q\"\\\n\t\x1b\x7f", "日本語😀", r"\xff", r"\xfe", r"cut\x
     [[ $(grep '^  outer ' <<<"$output" | grep -o ' 10,100' | wc -l) == 37 ]]
 }
 
+@test "the library's tables fit its terminal" {
+    python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' sh -c "stty cols 70
+        LD_PRELOAD=$LIB $BIN/report/workers 2 2" </dev/null | tr -d '\r' | grep '^  step ' >rows
+    (($(wc -l <rows) > 1 && $(wc -L <rows) <= 70))
+}
+
 @test "text stays aligned and cannot control the terminal" {
     sample text events=2 name=plain name='日本語' name=$'e\xcc\x81' name=$'\e[2J\r\n\xc2\x9b\xe2\x80\xae' \
         name="$(printf '語%.0s' {1..40})" >report.txt

@@ -27,11 +27,52 @@ load reports
     holds '(.threads | length) == 3 and .metrics["cpus-utilized"] > 0'
 }
 
-@test "a report with only the basic keys is enough" {
-    sample json | jq 'del(.formulas, .advice, .marker_cost, .running, .process.start_ns, .process.cpu_ns,
-        (.threads[] | .running, .cpu_ns, .thread_count), (.. | .samples?))' >basic.json
+# As another program would write it: with none of the keys that a reader can do without.
+basic() {
+    jq 'del(.formulas, .advice, .marker_cost, .running, (.process | .start_ns, .cpu_ns, .unaccounted_cpu_ns),
+        (.threads[] | .running, .cpu_ns, .wall_ns, .thread_count, .note),
+        (.. | objects | select(has("p50")) | .samples, .running)) | .run = 7 | .process.rank = -1'
+}
+
+@test "a report with only the basic keys keeps its estimates, CPU times and usual metrics" {
+    sample json | basic | jq '.metrics["cpus-utilized"] = 1.5' >basic.json
     merge basic.json
-    holds '.counts["page-faults"] == 20000 and region("outer").wall_ns.samples == 200'
+    holds '.run == "7" and .counts["page-faults"] == 20000 and region("outer").wall_ns.samples == 200'
+    holds '[event("cycles").running, .threads[0].running.cycles, region("outer").counts.cycles.running] == [0.5, 0.5, 0.5]'
+    holds '.metrics == {"cpus-utilized": 1.5} and warned("metric tiny is left out")'
+    holds '.process.cpu_ns == 30000000 and (.threads[0] | .cpu_ns == 20000000 and .wall_ns == null)'
+    jq 'del(.events[0])' basic.json >untimed.json
+    merge untimed.json
+    holds '[.process.cpu_ns, .threads[].cpu_ns, .merged.programs[].cpu_ns] | all(. == null)'
+    lacks "$(pmcinject report untimed.json)" ' 0 ns'
+}
+
+@test "without start times, the images of a program that executes itself are told apart" {
+    { sample json ended=2 wall=5; sample json ended=3 wall=9 sequence=1; sample json sequence=2 scale=2; } | basic | merge -
+    holds '.counts["page-faults"] == 60000 and .process.ended == "exit"'
+    sample json start=1799077874123456789 >original.json
+    jq '.process.start_ns += 0' original.json | merge original.json -
+    holds '.counts["page-faults"] == 20000'
+}
+
+@test "without histograms, percentiles are kept in one report and unknown in a sum" {
+    for histogram in null '[]' '{"1000": 5}' '[[1, 2, 3]]'; do
+        sample json | basic | jq "(.. | objects | select(has(\"p50\"))).histogram = $histogram" >a.json
+        merge a.json
+        holds 'region("outer").counts["page-faults"] | .p50 == 50 and .p99 == 99 and .samples == 200 and .histogram == []'
+    done
+    sample json pid=2 | jq '.run = "7"' | merge a.json -
+    holds 'region("outer").counts["page-faults"] | .total == 20200 and .mean == 50.5 and .p50 == null'
+    holds 'warned("percentiles are unknown")'
+}
+
+@test "huge counts stay exact, and a sum that would not is refused" {
+    sample json events=2 | sed 's/"page-faults":20000/"page-faults":9223372036854775807/' >a.json
+    contains "$(pmcinject report a.json)" 9,223,372,036,854,775,807
+    sample json events=2 pid=2 >b.json
+    refused "the sum of page-faults is over 2^63" report a.json b.json
+    sample json events=2 | sed 's/"total":10100,/"total":9223372036854775807,/' >a.json
+    refused "the sums of the region outer are over 2^63" report a.json b.json
 }
 
 @test "a run's processes are summed by program, with the percentiles of all their calls" {
@@ -205,7 +246,6 @@ load reports
     jq '.schema = 2' good.json | bad "schema 2 is newer"
     sed '/"path":\["outer"\]/s/"calls":200/"calls":-1/' good.json |
         bad "bad.json:$(grep -nm1 '"calls":200' good.json | cut -d: -f1): not a valid report: a count"
-    jq 'del(.. | .histogram?)' good.json | bad "histogram is missing"
     refused "cannot read missing.json: No such file" report missing.json
     refused "/dev/zero: not a report" report /dev/zero
 }

@@ -57,6 +57,14 @@ wait_for_file() {
     holds '.process.command == ["make", "-sj2"] and .merged.runs == 1'
 }
 
+@test "a process counts once, for the program that it ended as" {
+    run -0 pmcinject run bash -c 'faults 1; env faults 1; true'
+    contains "$output" "3 processes"
+    measured -r 2 bash -c 'faults 1; env faults 1; true'
+    holds '[.merged.programs[] | {(.name): .processes}] | add == {"bash": 1, "env": 0, "faults": 2}'
+    [[ $(pmcinject report report.json) != *thread* ]]
+}
+
 @test "a process that changes its user is in the report" {
     need_root
     measured setpriv --reuid=65534 --regid=65534 --clear-groups faults 3000
@@ -85,6 +93,31 @@ wait_for_file() {
         "sh", "-c", "kill -USR2 $$"]))'
     [[ $output == -$(kill -l USR2) ]]
     holds '.process.ended == "signal"'
+}
+
+@test "a signal arrives once, sent to run or its group, and also if the program has left the group" {
+    cat >send.py <<'END'
+import os, signal, subprocess, sys
+program = """
+import os, signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1, signal.SIGUSR2])
+%s
+print(flush=True)
+while signal.sigwait([signal.SIGUSR1, signal.SIGUSR2]) == signal.SIGUSR1: print("once", flush=True)"""
+for first in "", "os.setpgid(0, 0)":
+    run = subprocess.Popen(["pmcinject", "run", "-o", "report.json", sys.executable, "-c", program % first],
+                           stdout=subprocess.PIPE, start_new_session=True)
+    run.stdout.readline()
+    # Stopped, run cannot pass a signal on so fast that the two would merge.
+    os.kill(run.pid, signal.SIGSTOP)
+    os.killpg(run.pid, signal.SIGUSR1)
+    seen = b"" if first else run.stdout.readline()
+    os.kill(run.pid, signal.SIGCONT)
+    os.kill(run.pid, signal.SIGUSR2)
+    print((seen + run.stdout.read()).count(b"once"), run.wait())
+END
+    run -0 timeout -s KILL 60 python3 send.py
+    [[ $output == $'1 0\n1 0' ]]
 }
 
 @test "on a terminal there is progress, and Ctrl-C arrives once and ends the repeats" {

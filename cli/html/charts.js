@@ -38,7 +38,7 @@ function columnsOf(stats, size) {
 }
 
 function sparkline(stats) {
-    if (stats.samples < 2) return "";
+    if (stats.samples < 2 || !stats.histogram.length) return "";
     const columns = columnsOf(stats, 18), peak = largest(columns);
     const outline = columns.map((calls, i) => calls ? `M${5 * i} 16h4v-${Math.max(16 * calls / peak, 1)}h-4z` : "");
     return svg("svg", {class: "spark", viewBox: "0 0 90 16"}, svg("path", {class: "column", d: outline.join("")}));

@@ -93,7 +93,7 @@ function regionsSection(distribution) {
 function distributionOf(stats, unit) {
     if (!stats.samples) return [html("p", {class: "faint"}, "No single call was measured.")];
     const figures = ["min", "p50", "mean", "p99", "max", "stddev"].map(name => `${name} ${amount(stats[name], unit)}`);
-    return [distributionChart(stats, unit), html("p", {class: "faint"},
+    return [stats.histogram.length ? distributionChart(stats, unit) : "", html("p", {class: "faint"},
         [`${amount(stats.samples)} calls`, ...figures, ...scaleOf(stats).isWide ? ["logarithmic axis"] : []].join(" · "))];
 }
 

@@ -5,7 +5,7 @@
 
 struct known_map {
     struct event_map map;
-    struct key texts[2]; /* of the events and the formulas */
+    struct key texts[2]; /* of the events and the metrics */
 };
 
 static size_t add_event(struct merge *merge, const struct event_label *event, bool name_is_taken)
@@ -46,6 +46,10 @@ static size_t slot_of(struct merge *merge, const struct event_label *event)
 static void add_metric(struct merge *merge, const struct metric *metric)
 {
     struct event_union *all = &merge->all;
+    if (!metric->formula) {
+        merge_warn(merge, "metric %s is left out: its report has no formula for it", metric->name);
+        return;
+    }
     for (size_t i = 0; i < all->metric_count; i++) {
         if (strcmp(all->metrics[i].name, metric->name) != 0)
             continue;
@@ -58,14 +62,15 @@ static void add_metric(struct merge *merge, const struct metric *metric)
     all->metrics[all->metric_count++] = *metric;
 }
 
-static struct event_map new_map(struct merge *merge, const struct report *own)
+/* Returns the slots of its events. */
+static const size_t *take_in(struct merge *merge, const struct report *own)
 {
     size_t *slots = CLI_NEW(&merge->arena, size_t, own->event_count);
     for (size_t i = 0; i < own->event_count; i++)
         slots[i] = slot_of(merge, &own->events[i]);
     for (size_t i = 0; i < own->metric_count; i++)
         add_metric(merge, &own->metrics[i]);
-    return (struct event_map){own->events, own->event_count, slots};
+    return slots;
 }
 
 static bool has_texts(const void *item, const void *key)
@@ -83,7 +88,8 @@ static struct key text_of(const struct document *document, enum part part)
 const struct event_map *union_map(struct merge *merge, struct cursor *cursor,
                                   const struct document *document)
 {
-    struct key texts[] = {text_of(document, PART_EVENTS), text_of(document, PART_FORMULAS)};
+    enum part metrics = document->parts[PART_FORMULAS].size ? PART_FORMULAS : PART_METRICS;
+    struct key texts[] = {text_of(document, PART_EVENTS), text_of(document, metrics)};
     uint64_t hash = 0;
     for (size_t i = 0; i < LENGTH_OF(texts); i++)
         for (size_t at = 0; at < texts[i].length; at++)
@@ -92,11 +98,12 @@ const struct event_map *union_map(struct merge *merge, struct cursor *cursor,
     if (known)
         return &known->map;
     struct report own = {0};
-    parse_events(cursor, document, &own);
+    struct event_map map = parse_events(cursor, document, &own);
     if (cursor->problem)
         return NULL;
     known = CLI_NEW(&merge->arena, struct known_map, 1);
-    known->map = new_map(merge, &own);
+    map.slots = take_in(merge, &own);
+    known->map = map;
     for (size_t i = 0; i < LENGTH_OF(texts); i++)
         known->texts[i].text =
             cli_need(arena_copy_text(&merge->arena, texts[i].text, texts[i].length));

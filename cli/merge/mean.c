@@ -13,11 +13,6 @@ static uint64_t multiplied(uint64_t value, uint64_t runs)
     return value * MAX(runs, 1);
 }
 
-static void scale_count(struct count *count, uint64_t runs, scaler *scale)
-{
-    count->value = scale(count->value, runs);
-}
-
 /* What describes single calls stays as it is: it covers the calls of every run. */
 static void scale_regions(struct report_tree *tree, struct spread *repeats, scaler *scale)
 {
@@ -28,7 +23,7 @@ static void scale_regions(struct report_tree *tree, struct spread *repeats, scal
         region->calls = MAX(scale(region->calls, runs->wall.samples), region->calls > 0);
         for (size_t i = 0; i <= tree->event_count; i++) {
             struct stats *stats = region_measure(region, i);
-            scale_count(&stats->total, region_measure(runs, i)->samples, scale);
+            stats->total.value = scale(stats->total.value, region_measure(runs, i)->samples);
             stats->self = scale(stats->self, region_measure(runs, i)->samples);
         }
     }
@@ -37,14 +32,14 @@ static void scale_regions(struct report_tree *tree, struct spread *repeats, scal
 static void scale_counts(struct count *counts, const struct spread *repeats, scaler *scale)
 {
     for (size_t i = 0; i < repeats->regions.event_count; i++)
-        scale_count(&counts[i], repeats->totals->events[i].samples, scale);
+        counts[i].value = scale(counts[i].value, repeats->totals->events[i].samples);
 }
 
 static void scale_rows(struct report_thread *rows, struct merged *merged, scaler *scale)
 {
     uint64_t runs = spread_size(&merged->repeats);
     for (struct report_thread *row = rows; row; row = row->next) {
-        row->thread_count = MAX(scale(row->thread_count, runs), 1);
+        row->thread_count = MAX(scale(row->thread_count, runs), row->thread_count > 0);
         row->cpu_ns = scale(row->cpu_ns, runs);
         row->wall_ns = scale(row->wall_ns, runs);
         scale_counts(row->counts, &merged->repeats, scale);

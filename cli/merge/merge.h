@@ -20,7 +20,7 @@ struct merged {
     struct report report;
     size_t run_count;
     struct image *images;
-    /* Rows like threads, one for each program: `thread_count` is how many processes ran it. */
+    /* Rows like threads, one for each program: `thread_count` is how many processes ended as it. */
     struct report_thread *programs;
     struct spread ranks;   /* over the ranks of every run; empty outside MPI */
     struct spread repeats; /* over the runs */

@@ -54,7 +54,7 @@ static void add_region(struct report_region *into, const struct report_region *f
     for (size_t i = 0; i <= event_count; i++) {
         const struct stats *stats = region_measure(from, i);
         struct stats added = rank ? sample_of(stats->total, *rank) : *stats;
-        added.histogram = (struct histogram){0};
+        added.percentiles = PERCENTILES_LOST;
         add_stats(region_measure(into, i), &added);
     }
 }

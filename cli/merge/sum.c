@@ -93,7 +93,7 @@ static void add_programs(struct sum *sum, const struct merged *loaded)
 {
     const struct report *report = &loaded->report;
     const struct report_thread own = {.name = program_name(&report->process),
-                                      .thread_count = 1,
+                                      .thread_count = report->process.ended != ENDED_EXEC,
                                       .cpu_ns = report->process.cpu_ns,
                                       .wall_ns = report->process.wall_ns,
                                       .counts = report->counts};
@@ -134,6 +134,31 @@ static bool add_counts(struct merged *merged, const struct merged *loaded)
     return true;
 }
 
+static bool is_in_range(const struct report_region *region, size_t event_count)
+{
+    for (size_t i = 0; i <= event_count; i++) {
+        const struct stats *stats = region_measure(region, i);
+        if ((stats->total.value | stats->self) > INT64_MAX ||
+            stats->samples > UINT64_MAX >> HISTOGRAM_KEY_BITS)
+            return false;
+    }
+    return region->calls <= INT64_MAX;
+}
+
+static bool add_regions(struct report_tree *sums, struct arena *arena,
+                        const struct report_tree *from)
+{
+    report_tree_add(sums, arena, from);
+    struct report_region *place = NULL;
+    report_tree_foreach (region, from)
+        if (!is_in_range(tree_counterpart(sums, arena, &place, region), sums->event_count)) {
+            cli_error("the sums of the region %s are over 2^63, or 2^53 calls; merge fewer reports",
+                      region_path_text(arena, region));
+            return false;
+        }
+    return true;
+}
+
 static bool add_loaded(struct sum *sum, const struct entry *entry, struct merged *loaded,
                        struct tally *job, struct tally *rank)
 {
@@ -148,13 +173,13 @@ static bool add_loaded(struct sum *sum, const struct entry *entry, struct merged
     if (entry->image.process.rank >= 0)
         tally_add(rank, entry->record->map, &loaded->report);
     spread_add(&merged->ranks, arena, &loaded->ranks);
-    report_tree_add(&merged->report.regions, arena, &loaded->report.regions);
     if (sum->merge->entry_count > 1 && !entry->run_count)
         order_by_creation(&loaded->report);
     add_threads(sum, entry, &loaded->report);
     add_programs(sum, loaded);
     add_notes(sum, entry, &loaded->report);
-    return add_counts(merged, loaded);
+    return add_counts(merged, loaded) &&
+           add_regions(&merged->report.regions, arena, &loaded->report.regions);
 }
 
 /* The entries of one rank, or those that have none. */
@@ -290,6 +315,11 @@ static void warn_of_gaps(struct merge *merge, const struct merged *merged)
         if (merged->is_partial[i])
             merge_warn(merge, "%s was not counted in every process, so its sum is too low",
                        merged->report.events[i].name);
+    report_tree_foreach (region, &merged->report.regions)
+        if (region->wall.percentiles == PERCENTILES_LOST)
+            merge_warn(
+                merge,
+                "some percentiles are unknown: merging them takes every report's histograms");
     if (!merged->images || !merged->images->next)
         return;
     for (const struct image *image = merged->images; image; image = image->next)

@@ -13,7 +13,7 @@ enum { FIRST_WINDOW = 256 << 10, LARGEST_WINDOW = 1 << 30 };
 
 static const char *const part_names[PART_COUNT] = {
     "schema", "run",         "sequence", "process", "events",  "formulas", "dropped", "warnings",
-    "advice", "marker_cost", "counts",   "running", "regions", "threads",  "merged"};
+    "advice", "marker_cost", "counts",   "metrics", "regions", "threads",  "merged"};
 
 /* How each report that we write begins. Nothing inside one reads like this, so it shows where the
  * next one starts after a line that was cut. */

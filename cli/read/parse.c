@@ -1,12 +1,15 @@
 #include "read/parse.h"
 
 #include "cli.h"
+#include "events/builtin.h"
 #include "report/writer.h"
 
 #include <limits.h>
 
 static int member_int(struct cursor *cursor, const json_t *object, const char *key, int otherwise)
 {
+    if (json_integer_value(json_object_get(object, key)) == -1) /* a common way to say "none" */
+        return otherwise;
     int64_t value = member_count(cursor, object, key, otherwise);
     if (value > INT_MAX)
         cursor_fail(cursor, "%s is too large", key);
@@ -43,9 +46,19 @@ static json_t *part_list(struct cursor *cursor, const struct document *document,
     return list;
 }
 
+/* A number stands for its digits. */
+static const char *parse_run(struct cursor *cursor, const struct document *document)
+{
+    if (!document_seek(document, PART_RUN, cursor))
+        return "";
+    if (cursor_peek(cursor) == '"')
+        return cursor_text(cursor);
+    return cli_need(arena_copy_text(cursor->arena, cursor->at, cursor->end - cursor->at));
+}
+
 void parse_identity(struct cursor *cursor, const struct document *document, struct report *report)
 {
-    report->run = document_seek(document, PART_RUN, cursor) ? cursor_text(cursor) : "";
+    report->run = parse_run(cursor, document);
     report->sequence = document_seek(document, PART_SEQUENCE, cursor) ? cursor_count(cursor) : 0;
     json_t *process = part_json(cursor, document, PART_PROCESS);
     parse_process(cursor, process, &report->process);
@@ -60,37 +73,80 @@ static const char *name_in(struct cursor *cursor, const json_t *object)
     return name ?: "";
 }
 
-static void parse_formulas(struct cursor *cursor, const json_t *list, struct report *report)
+static void parse_formulas(struct cursor *cursor, const struct document *document,
+                           struct report *report)
 {
+    json_t *list = part_list(cursor, document, PART_FORMULAS), *item;
     struct metric *metrics = CLI_NEW(cursor->arena, struct metric, json_array_size(list));
     size_t i;
-    json_t *item;
     json_array_foreach (list, i, item)
         metrics[i] = (struct metric){.name = name_in(cursor, item),
-                                     .formula = member_text(cursor, item, "formula", ""),
+                                     .formula = member_text(cursor, item, "formula", NULL),
                                      .unit = member_text(cursor, item, "unit", "")};
     report->metrics = metrics;
     report->metric_count = json_array_size(list);
+    json_decref(list);
 }
 
-void parse_events(struct cursor *cursor, const struct document *document, struct report *report)
+static struct metric usual_metric(struct arena *arena, const char *name)
+{
+    static struct arena lasting;
+    static const struct ini_entry *usual;
+    usual = usual ?: builtin_automatic_metrics(&lasting);
+    const struct ini_entry *entry = usual;
+    while (entry && strcmp(entry->name, name) != 0)
+        entry = entry->next;
+    struct meaning meaning = meaning_of(entry ? entry->value : "");
+    return (struct metric){
+        .name = arena_format(arena, "%s", name),
+        .formula = entry ? arena_format(arena, "%.*s", SPAN_ARGUMENTS(meaning.text)) : NULL,
+        .unit = arena_format(arena, "%.*s", SPAN_ARGUMENTS(meaning.unit))};
+}
+
+/* For a report that has only its metrics' values. */
+static void recall_formulas(struct cursor *cursor, const struct document *document,
+                            struct report *report)
+{
+    json_t *values = part_json(cursor, document, PART_METRICS), *value;
+    struct metric *metrics = CLI_NEW(cursor->arena, struct metric, json_object_size(values));
+    report->metrics = metrics;
+    report->metric_count = json_object_size(values);
+    const char *name;
+    json_object_foreach (values, name, value)
+        *metrics++ = usual_metric(cursor->arena, name);
+    json_decref(values);
+}
+
+static double share_in(struct cursor *cursor, const json_t *event)
+{
+    const json_t *share = json_object_get(event, "running");
+    if (json_number_value(share) < 0)
+        cursor_fail(cursor, "running is not a share from 0 to 1");
+    return json_is_number(share) && !cursor->problem ? json_number_value(share) : 1;
+}
+
+struct event_map parse_events(struct cursor *cursor, const struct document *document,
+                              struct report *report)
 {
     json_t *list = part_list(cursor, document, PART_EVENTS), *item;
-    struct event_label *events = CLI_NEW(cursor->arena, struct event_label, json_array_size(list));
-    size_t i;
-    json_array_foreach (list, i, item)
+    size_t i, count = json_array_size(list);
+    struct event_label *events = CLI_NEW(cursor->arena, struct event_label, count);
+    double *shares = CLI_NEW(cursor->arena, double, count);
+    json_array_foreach (list, i, item) {
         events[i] = (struct event_label){
             .name = name_in(cursor, item),
             .unit = member_text(cursor, item, "unit", ""),
             .description = member_text(cursor, item, "description", ""),
             .source = member_word(cursor, item, "source", source_names, LENGTH_OF(source_names)),
             .scope = member_word(cursor, item, "scope", scope_names, LENGTH_OF(scope_names))};
+        shares[i] = share_in(cursor, item);
+    }
     report->events = events;
-    report->event_count = json_array_size(list);
+    report->event_count = count;
     json_decref(list);
-    list = part_list(cursor, document, PART_FORMULAS);
-    parse_formulas(cursor, list, report);
-    json_decref(list);
+    (document->parts[PART_FORMULAS].size ? parse_formulas : recall_formulas)(cursor, document,
+                                                                             report);
+    return (struct event_map){.events = events, .shares = shares, .count = count};
 }
 
 static void parse_notes(struct cursor *cursor, const struct document *document,

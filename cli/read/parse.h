@@ -6,8 +6,9 @@
 /* The run, the sequence and the process. */
 void parse_identity(struct cursor *cursor, const struct document *document, struct report *report);
 
-/* The events, and the metrics' formulas, not compiled. */
-void parse_events(struct cursor *cursor, const struct document *document, struct report *report);
+/* The events, and the metrics, not compiled. A formula that cannot be had is NULL. */
+struct event_map parse_events(struct cursor *cursor, const struct document *document,
+                              struct report *report);
 
 /* All the rest. The report's process and its number of events must be set. */
 void parse_body(struct cursor *cursor, const struct document *document, const struct event_map *map,

@@ -1,16 +1,15 @@
 #include "read/rows.h"
 
 #include "cli.h"
+#include "read/figures.h"
 
 #include <limits.h>
-
-/* A file has only the running share. It is kept as parts of this, times the row's milliseconds. */
-enum { SHARE_PARTS = 1000000 };
 
 struct reader {
     struct cursor *cursor;
     const struct event_map *map;
     size_t event_count, next_event;
+    const struct count *whole; /* the process's: a row without running shares has theirs */
     struct report_region *spread_totals; /* not NULL while reading a spread */
     /* The report's own regions and their text: the only thread of a process repeats them. */
     const struct report_tree *all_regions;
@@ -39,95 +38,9 @@ static bool next_event(struct reader *reader, size_t *slot)
     return false;
 }
 
-static void read_value(struct cursor *cursor, struct count *count)
+static const struct count *whole_of(const struct reader *reader, size_t event)
 {
-    count->known = !cursor_null(cursor);
-    count->value = count->known ? cursor_count(cursor) : 0;
-}
-
-static void read_share(struct cursor *cursor, struct count *count)
-{
-    double share = cursor_null(cursor) ? 1 : cursor_real(cursor);
-    count->enabled_ns = SHARE_PARTS;
-    count->running_ns = (uint64_t)(MIN(share, 1) * SHARE_PARTS + 0.5);
-}
-
-/* So that a sum's running share is the mean of its parts', by their time. */
-static void weigh(struct count *count, uint64_t ns)
-{
-    if (count->known && !count->enabled_ns)
-        count->enabled_ns = count->running_ns = SHARE_PARTS;
-    uint64_t weight = MAX(ns / SHARE_PARTS, 1);
-    count->enabled_ns *= weight;
-    count->running_ns *= weight;
-}
-
-/* Returns the number of samples in it. */
-static uint64_t read_histogram(struct cursor *cursor, struct histogram *histogram)
-{
-    uint64_t samples = 0;
-    for (cursor_enter(cursor, '['); cursor_next_element(cursor);) {
-        cursor_enter(cursor, '[');
-        uint64_t value = cursor_next_element(cursor) ? cursor_count(cursor) : 0;
-        uint64_t count = cursor_next_element(cursor) ? cursor_count(cursor) : 0;
-        if (!count || cursor_next_element(cursor))
-            cursor_fail(cursor, "a histogram holds pairs of a value and a count");
-        histogram_add(histogram, cursor->arena, value, count);
-        samples += count;
-    }
-    return samples;
-}
-
-struct stats_extras {
-    double stddev;
-    uint64_t binned;
-};
-
-static void read_stats_member(struct cursor *cursor, struct key key, struct stats *stats,
-                              struct stats_extras *extras)
-{
-    if (key_is(key, "total"))
-        read_value(cursor, &stats->total);
-    else if (cursor_null(cursor))
-        return;
-    else if (key_is(key, "self") || key_is(key, "max_rank"))
-        stats->self = cursor_count(cursor);
-    else if (key_is(key, "min"))
-        stats->min = cursor_count(cursor);
-    else if (key_is(key, "max"))
-        stats->max = cursor_count(cursor);
-    else if (key_is(key, "mean"))
-        stats->mean = cursor_real(cursor);
-    else if (key_is(key, "stddev"))
-        extras->stddev = cursor_real(cursor);
-    else if (key_is(key, "samples"))
-        stats->samples = cursor_count(cursor);
-    else if (key_is(key, "running"))
-        read_share(cursor, &stats->total);
-    else if (key_is(key, "histogram"))
-        extras->binned = read_histogram(cursor, &stats->histogram);
-    else
-        cursor_skip(cursor);
-}
-
-static void read_stats(struct reader *reader, struct stats *stats)
-{
-    struct cursor *cursor = reader->cursor;
-    struct stats_extras extras = {0};
-    struct key key;
-    if (cursor_null(cursor))
-        return;
-    for (cursor_enter(cursor, '{'); cursor_next_member(cursor, &key);)
-        read_stats_member(cursor, key, stats, &extras);
-    stats->samples = stats->samples ?: extras.binned;
-    /* A spread has the standard deviation of a sample, and no histogram. */
-    uint64_t degrees = stats->samples - (reader->spread_totals && stats->samples);
-    stats->squared_deviations = extras.stddev * extras.stddev * (double)degrees;
-    if (reader->spread_totals || extras.binned)
-        return;
-    if (stats->min != stats->max)
-        cursor_fail(cursor, "a histogram is missing, and percentiles cannot be merged without it");
-    histogram_add(&stats->histogram, cursor->arena, stats->min, stats->samples);
+    return reader->whole ? &reader->whole[event] : NULL;
 }
 
 /* NULL for the empty path. */
@@ -145,26 +58,31 @@ static struct report_region *read_region(struct reader *reader, struct report_tr
 {
     struct cursor *cursor = reader->cursor;
     struct report_region *region = NULL;
+    bool is_spread = reader->spread_totals;
     struct key key;
     size_t slot;
     for (cursor_enter(cursor, '{'); cursor_next_member(cursor, &key);)
-        if (key_is(key, "path"))
+        if (cursor_null(cursor))
+            continue;
+        else if (key_is(key, "path"))
             region = read_path(cursor, tree);
         else if (key_is(key, "calls"))
             figures->calls = cursor_count(cursor);
         else if (key_is(key, "wall_ns"))
-            read_stats(reader, &figures->wall);
+            stats_read(cursor, &figures->wall);
         else if (key_is(key, "counts"))
             for (cursor_enter(cursor, '{'); next_event(reader, &slot);)
-                read_stats(reader, &figures->events[slot]);
+                stats_read(cursor, &figures->events[slot]);
         else
             cursor_skip(cursor);
+    stats_complete(&figures->wall, cursor->arena, figures->calls, is_spread);
+    for (size_t i = 0; i < reader->event_count; i++)
+        stats_complete(&figures->events[i], cursor->arena, figures->calls, is_spread);
     return region ?: reader->spread_totals;
 }
 
-static void move_stats(struct stats *into, struct arena *arena, struct stats *from, uint64_t ns)
+static void move_stats(struct stats *into, struct arena *arena, struct stats *from)
 {
-    weigh(&from->total, ns);
     /* A path can come twice where names differ only in how a byte was escaped. */
     if (into->total.known)
         stats_add(into, arena, from);
@@ -185,9 +103,12 @@ static void read_regions(struct reader *reader, struct report_tree *tree)
         }
         uint64_t ns = figures->wall.total.value;
         region->calls += figures->calls;
-        move_stats(&region->wall, cursor->arena, &figures->wall, ns);
-        for (size_t i = 0; i < reader->event_count; i++)
-            move_stats(&region->events[i], cursor->arena, &figures->events[i], ns);
+        count_weigh(&figures->wall.total, NULL, ns);
+        move_stats(&region->wall, cursor->arena, &figures->wall);
+        for (size_t i = 0; i < reader->event_count; i++) {
+            count_weigh(&figures->events[i].total, whole_of(reader, i), ns);
+            move_stats(&region->events[i], cursor->arena, &figures->events[i]);
+        }
     }
 }
 
@@ -231,13 +152,22 @@ static void read_thread_member(struct reader *reader, struct key key, struct rep
     else if (key_is(key, "note"))
         row->note = cursor_text(cursor);
     else if (key_is(key, "counts"))
-        read_each_count(reader, row->counts, read_value);
+        read_each_count(reader, row->counts, count_read);
     else if (key_is(key, "running"))
-        read_each_count(reader, row->counts, read_share);
+        read_each_count(reader, row->counts, count_read_share);
     else if (key_is(key, "regions"))
         read_own_regions(reader, &row->regions);
     else
         cursor_skip(cursor);
+}
+
+/* Stands in for a CPU time that the report does not give. */
+static uint64_t task_clock_in(const struct event_map *map, const struct count *counts)
+{
+    for (size_t i = 0; i < map->count; i++)
+        if (strcmp(map->events[i].name, "task-clock") == 0)
+            return counts[event_map_slot(map, i)].value;
+    return 0;
 }
 
 static struct report_thread *read_threads(struct reader *reader)
@@ -253,8 +183,9 @@ static struct report_thread *read_threads(struct reader *reader)
         row->regions.event_count = reader->event_count;
         for (cursor_enter(cursor, '{'); cursor_next_member(cursor, &key);)
             read_thread_member(reader, key, row);
+        row->cpu_ns = row->cpu_ns ?: task_clock_in(reader->map, row->counts);
         for (size_t i = 0; i < reader->event_count; i++)
-            weigh(&row->counts[i], row->cpu_ns);
+            count_weigh(&row->counts[i], whole_of(reader, i), row->cpu_ns);
     }
     return first;
 }
@@ -265,11 +196,14 @@ void rows_read(struct cursor *cursor, const struct document *document, const str
     struct reader reader = {.cursor = cursor, .map = map, .event_count = report->event_count};
     report->counts = CLI_NEW(cursor->arena, struct count, report->event_count);
     if (document_seek(document, PART_COUNTS, cursor))
-        read_each_count(&reader, report->counts, read_value);
-    if (document_seek(document, PART_RUNNING, cursor))
-        read_each_count(&reader, report->counts, read_share);
-    for (size_t i = 0; i < report->event_count; i++)
-        weigh(&report->counts[i], report->process.cpu_ns);
+        read_each_count(&reader, report->counts, count_read);
+    report->process.cpu_ns = report->process.cpu_ns ?: task_clock_in(map, report->counts);
+    for (size_t i = 0; i < map->count; i++) {
+        struct count *count = &report->counts[event_map_slot(map, i)];
+        count_set_share(count, map->shares[i]);
+        count_weigh(count, NULL, report->process.cpu_ns);
+    }
+    reader.whole = report->counts;
     report->regions = (struct report_tree){.event_count = report->event_count};
     if (document_seek(document, PART_REGIONS, cursor)) {
         reader.all_regions = &report->regions;

@@ -7,6 +7,7 @@
 /* Where a document's events go among those of the report that is being filled. */
 struct event_map {
     const struct event_label *events; /* the document's own */
+    const double *shares;             /* their running shares */
     size_t count;
     const size_t *slots; /* NULL: each keeps its position */
 };

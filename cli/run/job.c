@@ -67,7 +67,7 @@ static bool add_outside_report(const struct attempt *attempt, struct outside *ou
     report.dropped = drop_functions(job, report.dropped);
     if (!destination_open(&file, attempt->reports, -1))
         return false;
-    report_write(&file.out, &job->arena, &report, FORMAT_JSONL);
+    report_write(&file.out, &job->arena, &report, FORMAT_JSONL, 0);
     return destination_close(&file) && merge_add(job->merge, attempt->reports);
 }
 

@@ -73,9 +73,8 @@ static void put_programs(struct writer *writer, const struct report_thread *prog
         json_start_item(writer, row == programs);
         out_text(out, "{\"name\":");
         escape_json(out, row->name);
-        out_format(out, ",\"processes\":%lu,\"cpu_ns\":%lu,\"wall_ns\":%lu,", row->thread_count,
-                   row->cpu_ns, row->wall_ns);
-        json_write_counts(writer, row->counts, row->wall_ns);
+        out_format(out, ",\"processes\":%lu,", row->thread_count);
+        json_write_row(writer, row);
         out_char(out, '}');
     }
     out_char(out, ']');

@@ -63,7 +63,7 @@ static void write_programs(struct writer *writer, const struct report_thread *pr
     for (size_t i = 0; i < shown; i++) {
         const struct report_thread *row = rows[i].item;
         grid_add(&grid, row->name);
-        grid_add(&grid, figure_exact(writer, row->thread_count));
+        grid_add(&grid, row->thread_count ? figure_exact(writer, row->thread_count) : "(exec)");
         figures_add_counts(&grid, row->counts, row->wall_ns);
     }
     grid_write(&grid);
@@ -129,15 +129,15 @@ static void write_repeats(struct writer *writer, const struct spread *repeats)
     text_write_left_out(writer, repeats->regions.region_count - count, "shorter region");
 }
 
-/* Where each program or rank has one thread, the other tables say it all. */
+/* Where each image has one thread, the tables of programs and ranks say it all. */
 static bool threads_say_more(const struct merged *merged)
 {
-    uint64_t threads = 0, processes = 0;
+    uint64_t threads = 0, images = 0;
     for (const struct report_thread *row = merged->report.threads; row; row = row->next)
         threads += row->thread_count;
-    for (const struct report_thread *row = merged->programs; row; row = row->next)
-        processes += row->thread_count;
-    return threads > processes || !merged_has_many(merged);
+    for (const struct image *image = merged->images; image; image = image->next)
+        images += !image->is_left_out;
+    return threads > howmany(images, merged->run_count) || !merged_has_many(merged);
 }
 
 void show_text(struct writer *writer, const struct merged *merged)

@@ -36,9 +36,8 @@ static bool load(struct arena *arena, const struct document *document, struct re
 {
     struct cursor cursor = {.arena = arena};
     parse_identity(&cursor, document, report);
-    parse_events(&cursor, document, report);
-    parse_body(&cursor, document, &(struct event_map){report->events, report->event_count, NULL},
-               report);
+    struct event_map map = parse_events(&cursor, document, report);
+    parse_body(&cursor, document, &map, report);
     return document_check(document, &cursor);
 }
 

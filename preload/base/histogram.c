@@ -73,57 +73,34 @@ void histogram_merge(struct histogram *into, struct arena *arena, const struct h
     }
 }
 
-/* Visits the bins in rising order without sorting: a bit for each key gives the order. */
-struct walk {
-    const struct histogram *histogram;
-    uint64_t keys[KEY_WORDS], total;
-    size_t word;
-};
-
-static void walk_start(struct walk *walk, const struct histogram *histogram)
-{
-    *walk = (struct walk){.histogram = histogram};
-    for (size_t i = 0, size = slot_count(histogram); i < size; i++) {
-        uint64_t slot = histogram->slots[i];
-        walk->keys[key_of(slot) / 64] |= (uint64_t)(slot != 0) << key_of(slot) % 64;
-        walk->total += slot >> HISTOGRAM_KEY_BITS;
-    }
-}
-
-static bool walk_next(struct walk *walk, struct histogram_bin *bin)
-{
-    while (walk->word < KEY_WORDS && !walk->keys[walk->word])
-        walk->word++;
-    if (walk->word == KEY_WORDS)
-        return false;
-    uint64_t *keys = &walk->keys[walk->word];
-    uint32_t key = 64 * walk->word + __builtin_ctzll(*keys);
-    *keys &= *keys - 1;
-    *bin = bin_of(*find(walk->histogram->slots, walk->histogram->mask, key));
-    return true;
-}
-
+/* Without sorting: a bit for each key gives the order, and a bit for each word of those. */
 size_t histogram_bins(const struct histogram *histogram, struct histogram_bin *bins)
 {
-    struct walk walk;
-    walk_start(&walk, histogram);
+    uint64_t keys[KEY_WORDS] = {0}, words = 0;
+    for (size_t i = 0, size = slot_count(histogram); i < size; i++) {
+        uint32_t key = key_of(histogram->slots[i]);
+        keys[key / 64] |= (uint64_t)(key != 0) << key % 64;
+        words |= 1ULL << key / 64;
+    }
     size_t count = 0;
-    while (count < histogram->used && walk_next(&walk, &bins[count]))
-        count++;
+    for (; words; words &= words - 1) {
+        unsigned word = __builtin_ctzll(words);
+        for (uint64_t bits = keys[word]; bits && count < histogram->used; bits &= bits - 1)
+            bins[count++] =
+                bin_of(*find(histogram->slots, histogram->mask, 64 * word + __builtin_ctzll(bits)));
+    }
     return count;
 }
 
-uint64_t histogram_quantile(const struct histogram *histogram, double share)
+uint64_t histogram_quantile(const struct histogram_bin *bins, size_t count, double share)
 {
-    struct walk walk;
-    walk_start(&walk, histogram);
-    struct histogram_bin bin = {0};
-    for (uint64_t seen = 0; walk_next(&walk, &bin);) {
-        seen += bin.count;
-        if ((double)seen >= share * (double)walk.total)
-            break;
-    }
-    return bin.value;
+    uint64_t total = 0, seen = 0;
+    for (size_t i = 0; i < count; i++)
+        total += bins[i].count;
+    for (size_t i = 0; i < count; i++)
+        if ((double)(seen += bins[i].count) >= share * (double)total)
+            return bins[i].value;
+    return 0;
 }
 
 void histogram_clear(struct histogram *histogram)

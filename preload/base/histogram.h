@@ -59,7 +59,7 @@ void histogram_merge(struct histogram *into, struct arena *arena, const struct h
 size_t histogram_bins(const struct histogram *histogram, struct histogram_bin *bins);
 
 /* The value with at least `share` (0 to 1) of the counts at or below it; 0 if there are none. */
-uint64_t histogram_quantile(const struct histogram *histogram, double share);
+uint64_t histogram_quantile(const struct histogram_bin *bins, size_t count, double share);
 
 /* Empties the histogram and keeps its memory. */
 void histogram_clear(struct histogram *histogram);

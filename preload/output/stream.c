@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ enum { PATIENCE_SECONDS = 3, TURN_POLL_NS = 1000000 };
 struct stream {
     int fd;
     bool can_stall; /* anything but a regular file */
+    size_t width;   /* of a terminal, else 0 */
 };
 
 static char buffer[256 << 10];
@@ -63,7 +65,7 @@ static int send_report(struct stream stream, const struct delivery *delivery)
     struct out out = {
         .data = buffer, .capacity = sizeof buffer, .sink = write_all, .context = &stream};
     out_text(&out, delivery->preface ?: "");
-    report_write(&out, delivery->scratch, delivery->report, delivery->format);
+    report_write(&out, delivery->scratch, delivery->report, delivery->format, stream.width);
     int error = out_flush(&out);
     discard_signal(error, pending);
     return error;
@@ -98,7 +100,10 @@ int stream_append(int fd, const struct delivery *delivery)
     sys_call(SYS_fstat, fd, &file);
     if (S_ISREG(file.st_mode)) /* another process may have added to it through /proc */
         sys_call(SYS_lseek, fd, 0, SEEK_END);
-    int error = send_report((struct stream){fd, !S_ISREG(file.st_mode)}, delivery);
+    struct winsize window = {0};
+    if (S_ISCHR(file.st_mode))
+        sys_call(SYS_ioctl, fd, TIOCGWINSZ, &window);
+    int error = send_report((struct stream){fd, !S_ISREG(file.st_mode), window.ws_col}, delivery);
     set_lock(fd, F_UNLCK);
     return error;
 }

@@ -132,7 +132,8 @@ static void put_metrics(struct writer *writer, const struct csv_subject *subject
 void csv_write_counts(struct writer *writer, const struct csv_subject *subject,
                       const struct count *counts, uint64_t wall_ns)
 {
-    put_time(writer, subject, wall_label.name, wall_ns);
+    if (wall_ns)
+        put_time(writer, subject, wall_label.name, wall_ns);
     for (size_t i = 0; i < writer->report->event_count; i++) {
         start_row(writer, subject, "event", &writer->report->events[i]);
         put_total(writer->out, &counts[i]);
@@ -155,8 +156,8 @@ static void put_stats(struct writer *writer, const struct stats *stats, bool of_
     put_integer(out, sampled, stats->max);
     put_real(out, sampled ? stats->mean : NAN);
     put_real(out, sampled ? stats_stddev(stats) : NAN);
-    put_integer(out, sampled && of_calls, calls.p50);
-    put_integer(out, sampled && of_calls, calls.p99);
+    put_integer(out, calls.has_percentiles && of_calls, calls.p50);
+    put_integer(out, calls.has_percentiles && of_calls, calls.p99);
     put_integer(out, true, sampled ? stats->samples : 0);
     out_text(out, ",\n");
 }
@@ -215,8 +216,10 @@ void csv_write(struct writer *writer)
     const struct csv_subject process = {.level = "process", .process = &report->process};
     out_text(writer->out, heading);
     csv_write_counts(writer, &process, report->counts, report->process.wall_ns);
-    put_time(writer, &process, "cpu_ns", report->process.cpu_ns);
-    put_time(writer, &process, "unaccounted_cpu_ns", report->process.unaccounted_cpu_ns);
+    if (report->process.cpu_ns) {
+        put_time(writer, &process, "cpu_ns", report->process.cpu_ns);
+        put_time(writer, &process, "unaccounted_cpu_ns", report->process.unaccounted_cpu_ns);
+    }
     if (report->marker_cost.read_path)
         put_time(writer, &process, "marker_pair_ns", (uint64_t)(report->marker_cost.pair_ns + 0.5));
     put_regions(writer, process, &report->regions);
@@ -224,7 +227,8 @@ void csv_write(struct writer *writer)
         const struct csv_subject thread = {
             .level = "thread", .process = &report->process, .thread = row};
         csv_write_counts(writer, &thread, row->counts, row->wall_ns);
-        put_time(writer, &thread, "cpu_ns", row->cpu_ns);
+        if (row->cpu_ns)
+            put_time(writer, &thread, "cpu_ns", row->cpu_ns);
         put_regions(writer, thread, &row->regions);
     }
     put_notes(writer, &process);

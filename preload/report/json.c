@@ -84,8 +84,8 @@ static void put_stats(struct writer *writer, const struct stats *stats)
     json_write_real(out, sampled ? stats->mean : NAN);
     out_text(out, ",\"stddev\":");
     json_write_real(out, sampled ? stats_stddev(stats) : NAN);
-    put_integer(out, ",\"p50\":", sampled, calls.p50);
-    put_integer(out, ",\"p99\":", sampled, calls.p99);
+    put_integer(out, ",\"p50\":", calls.has_percentiles, calls.p50);
+    put_integer(out, ",\"p99\":", calls.has_percentiles, calls.p99);
     put_integer(out, ",\"samples\":", true, sampled ? stats->samples : 0);
     out_text(out, ",\"running\":");
     write_running_share(out, &stats->total);
@@ -139,7 +139,7 @@ static void put_regions(struct writer *writer, const struct report_tree *tree)
     out_char(writer->out, ']');
 }
 
-void json_write_counts(struct writer *writer, const struct count *counts, uint64_t wall_ns)
+static void put_counts(struct writer *writer, const struct count *counts, uint64_t wall_ns)
 {
     struct out *out = writer->out;
     const struct report *report = writer->report;
@@ -158,6 +158,14 @@ void json_write_counts(struct writer *writer, const struct count *counts, uint64
     put_metrics(writer);
 }
 
+void json_write_row(struct writer *writer, const struct report_thread *row)
+{
+    put_integer(writer->out, "\"cpu_ns\":", row->cpu_ns, row->cpu_ns);
+    put_integer(writer->out, ",\"wall_ns\":", row->wall_ns, row->wall_ns);
+    out_char(writer->out, ',');
+    put_counts(writer, row->counts, row->wall_ns);
+}
+
 static void put_threads(struct writer *writer)
 {
     struct out *out = writer->out;
@@ -168,11 +176,9 @@ static void put_threads(struct writer *writer)
         put_integer(out, "{\"tid\":", row->tid > 0, row->tid);
         put_string(out, ",\"name\":", row->name);
         put_integer(out, ",\"thread_count\":", true, row->thread_count);
-        put_integer(out, ",\"cpu_ns\":", true, row->cpu_ns);
-        put_integer(out, ",\"wall_ns\":", true, row->wall_ns);
         put_string(out, ",\"note\":", row->note);
         out_char(out, ',');
-        json_write_counts(writer, row->counts, row->wall_ns);
+        json_write_row(writer, row);
         put_regions(writer, &row->regions);
         out_char(out, '}');
     }
@@ -192,8 +198,8 @@ void json_write_process(struct out *out, const struct report_process *process)
     put_strings(out, process->command, words);
     put_integer(out, ",\"start_ns\":", process->start_ns, process->start_ns);
     put_integer(out, ",\"wall_ns\":", true, process->wall_ns);
-    put_integer(out, ",\"cpu_ns\":", true, process->cpu_ns);
-    put_integer(out, ",\"unaccounted_cpu_ns\":", true, process->unaccounted_cpu_ns);
+    put_integer(out, ",\"cpu_ns\":", process->cpu_ns, process->cpu_ns);
+    put_integer(out, ",\"unaccounted_cpu_ns\":", process->cpu_ns, process->unaccounted_cpu_ns);
     put_string(out, ",\"ended\":", ending_names[process->ended]);
     put_integer(out, ",\"status\":", process->status >= 0, process->status);
 }
@@ -288,7 +294,7 @@ void json_write_members(struct writer *writer)
     put_notes(writer);
     put_marker_cost(writer, &report->marker_cost);
     json_start_item(writer, false);
-    json_write_counts(writer, report->counts, report->process.wall_ns);
+    put_counts(writer, report->counts, report->process.wall_ns);
     put_regions(writer, &report->regions);
     put_threads(writer);
 }

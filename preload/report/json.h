@@ -6,8 +6,8 @@
 /* Every member of the report's object, without the braces around them. */
 void json_write_members(struct writer *writer);
 
-/* The members "counts", "running" and "metrics" of a process or thread. */
-void json_write_counts(struct writer *writer, const struct count *counts, uint64_t wall_ns);
+/* The members with the times, counts and metrics of a thread or program. */
+void json_write_row(struct writer *writer, const struct report_thread *row);
 
 /* The members of "process". */
 void json_write_process(struct out *out, const struct report_process *process);

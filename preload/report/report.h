@@ -1,4 +1,7 @@
-/* A report as plain data, and its writers. The library and the command both fill it. */
+/*
+ * A report as plain data, and its writers. The library and the command both fill it.
+ * A CPU time or a thread's wall time of 0 is not known.
+ */
 #pragma once
 
 #include "base/out.h"
@@ -62,6 +65,9 @@ struct report {
     struct report_thread *threads;
 };
 
-/* Writes the whole report but does not flush. Working memory comes from `scratch`. */
+/*
+ * Writes the whole report but does not flush. Working memory comes from `scratch`. `width` is the
+ * terminal's, or 0.
+ */
 void report_write(struct out *out, struct arena *scratch, const struct report *report,
-                  enum report_format format);
+                  enum report_format format, size_t width);

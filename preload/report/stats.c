@@ -36,20 +36,17 @@ void stats_add(struct stats *into, struct arena *arena, const struct stats *from
     into->mean += distance * weight;
     into->min = into->samples ? MIN(into->min, from->min) : from->min;
     into->max = MAX(into->max, from->max);
+    if (into->percentiles == PERCENTILES_BINNED && from->percentiles == PERCENTILES_BINNED) {
+        histogram_merge(&into->histogram, arena, &from->histogram, 1);
+    } else {
+        into->percentiles = into->samples ? PERCENTILES_LOST : from->percentiles;
+        into->stated = from->stated;
+    }
     into->samples += from->samples;
-    histogram_merge(&into->histogram, arena, &from->histogram, 1);
 }
 
 double stats_stddev(const struct stats *stats)
 {
     /* The builtin is one instruction, so the host is spared loading libm. */
     return stats->samples ? __builtin_sqrt(stats->squared_deviations / (double)stats->samples) : 0;
-}
-
-uint64_t stats_quantile(const struct stats *stats, double share)
-{
-    if (stats->min == stats->max)
-        return stats->min;
-    uint64_t value = histogram_quantile(&stats->histogram, share);
-    return MIN(MAX(value, stats->min), stats->max);
 }

@@ -11,6 +11,9 @@ struct count {
     uint64_t enabled_ns, running_ns;
 };
 
+/* Only a report that was read without its histograms has the last two. */
+enum percentiles { PERCENTILES_BINNED, PERCENTILES_STATED, PERCENTILES_LOST };
+
 /* One event, or the wall time, over a region's calls. A zeroed struct is empty. */
 struct stats {
     struct count total;
@@ -19,7 +22,13 @@ struct stats {
     uint64_t samples, min, max;
     double mean;
     double squared_deviations; /* from the mean, summed */
-    struct histogram histogram;
+    enum percentiles percentiles;
+    union {
+        struct histogram histogram;
+        struct {
+            uint64_t p50, p99;
+        } stated;
+    };
 };
 
 void count_add(struct count *into, const struct count *from);
@@ -32,8 +41,5 @@ double count_as_input(const struct count *count);
 
 void stats_add(struct stats *into, struct arena *arena, const struct stats *from);
 
-/* Of the population. Like the quantile, it means nothing without samples. */
+/* Of the population. It means nothing without samples. */
 double stats_stddev(const struct stats *stats);
-
-/* `share` is 0.5 for the median. Never outside min and max. */
-uint64_t stats_quantile(const struct stats *stats, double share);

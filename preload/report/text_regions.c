@@ -93,14 +93,17 @@ static void add_region(struct grid *grid, const struct report_region *region, bo
 {
     struct writer *writer = grid->writer;
     const struct stats *wall = &region->wall;
+    struct distribution calls = writer_distribution(writer, wall);
     bool has_spread = wall->samples > 1;
     grid_add(grid, figure_region_name(writer, region));
     grid_add(grid, figure_amount(writer, (double)region->calls, ""));
     grid_add(grid, figure_count(writer, &wall->total, "ns"));
-    grid_add(grid, show_self ? figure_amount(writer, (double)wall->self, "ns") : "");
-    grid_add(grid, has_spread ? figure_amount(writer, wall->mean, "ns") : "");
     grid_add(grid,
-             has_spread ? figure_amount(writer, (double)stats_quantile(wall, 0.99), "ns") : "");
+             show_self && wall->total.known ? figure_amount(writer, (double)wall->self, "ns") : "");
+    grid_add(grid, has_spread ? figure_amount(writer, wall->mean, "ns") : "");
+    grid_add(grid, has_spread && calls.has_percentiles
+                       ? figure_amount(writer, (double)calls.p99, "ns")
+                       : "");
     add_imbalance(grid, region);
     figures_add_region(grid, region);
 }

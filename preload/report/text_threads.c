@@ -114,7 +114,7 @@ void text_write_threads(struct writer *writer)
     struct thread_table table = {
         .grid =
             figures_new_grid(writer, (const char *[]){"thread", "tid", "note", "CPU time", NULL}),
-        .has_cpu_column = !counts_cpu_time(report)};
+        .has_cpu_column = !counts_cpu_time(report) && count && rows[0].size};
     for (size_t i = 0; i < shown; i++)
         add_thread(&table, rows[i].item);
     add_folded(&table, rows + shown, busy - shown, "more thread");

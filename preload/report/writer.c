@@ -44,7 +44,7 @@ void writer_select_counts(struct writer *writer, const struct count *counts, uin
 {
     for (size_t i = 0; i < writer->report->event_count; i++)
         select_count(writer, i, &counts[i]);
-    writer->inputs = (struct metric_inputs){writer->values, NAN, (double)wall_ns};
+    writer->inputs = (struct metric_inputs){writer->values, NAN, wall_ns ? (double)wall_ns : NAN};
 }
 
 void writer_select_region(struct writer *writer, const struct report_region *region)
@@ -91,32 +91,28 @@ const char *const *writer_path(struct writer *writer, const struct report_region
     return writer->path;
 }
 
-static uint64_t quantile_of(const struct distribution *distribution, const struct stats *stats,
-                            double rank)
+static uint64_t quantile_of(const struct distribution *calls, const struct stats *stats,
+                            double share)
 {
-    const struct histogram_bin *bin = distribution->bins, *last = bin + distribution->bin_count - 1;
-    for (uint64_t seen = bin->count; bin < last && (double)seen < rank;)
-        seen += (++bin)->count;
-    return MIN(MAX(bin->value, stats->min), stats->max);
+    uint64_t value = histogram_quantile(calls->bins, calls->bin_count, share);
+    return MIN(MAX(value, stats->min), stats->max);
 }
 
 struct distribution writer_distribution(struct writer *writer, const struct stats *stats)
 {
-    if (!stats->total.known || !stats->samples)
-        return (struct distribution){0};
-    if (!writer->bins)
-        writer->bins = writer_alloc(writer, HISTOGRAM_MAX_BINS * sizeof *writer->bins);
-    struct distribution distribution = {true, stats->min, stats->min, writer->bins, 0};
-    if (writer->bins)
-        distribution.bin_count = histogram_bins(&stats->histogram, writer->bins);
-    uint64_t total = 0;
-    for (size_t i = 0; i < distribution.bin_count; i++)
-        total += distribution.bins[i].count;
-    if (total) {
-        distribution.p50 = quantile_of(&distribution, stats, 0.5 * (double)total);
-        distribution.p99 = quantile_of(&distribution, stats, 0.99 * (double)total);
+    struct distribution calls = {.is_known = stats->total.known && stats->samples};
+    calls.has_percentiles = calls.is_known && stats->percentiles != PERCENTILES_LOST;
+    if (stats->percentiles == PERCENTILES_STATED) {
+        calls.p50 = stats->stated.p50;
+        calls.p99 = stats->stated.p99;
+    } else if (calls.has_percentiles) {
+        calls.bins = writer->bins =
+            writer->bins ?: writer_alloc(writer, HISTOGRAM_MAX_BINS * sizeof *writer->bins);
+        calls.bin_count = calls.bins ? histogram_bins(&stats->histogram, writer->bins) : 0;
+        calls.p50 = quantile_of(&calls, stats, 0.5);
+        calls.p99 = quantile_of(&calls, stats, 0.99);
     }
-    return distribution;
+    return calls;
 }
 
 void write_decimal(struct out *out, double value, int decimals)

@@ -50,13 +50,12 @@ const char *const *writer_path(struct writer *writer, const struct report_region
 
 /* What describes single calls. The bins are in rising order, and last until the next call. */
 struct distribution {
-    bool is_known;
+    bool is_known, has_percentiles;
     uint64_t p50, p99;
     const struct histogram_bin *bins;
     size_t bin_count;
 };
 
-/* The figures of stats_quantile, with one pass over the histogram instead of one for each. */
 struct distribution writer_distribution(struct writer *writer, const struct stats *stats);
 
 /* Whether the count is known, and scaled up from part of the time. */

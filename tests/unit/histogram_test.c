@@ -24,10 +24,13 @@ static void check_quantiles(int bits, double scale)
     histogram_merge(&merged, &arena, &halves[0], scale);
     histogram_merge(&merged, &arena, &halves[1], scale);
     qsort(samples, SAMPLES, sizeof *samples, rising);
+    static struct histogram_bin bins[HISTOGRAM_MAX_BINS];
+    size_t count = histogram_bins(&merged, bins);
     for (int percent = 1; percent <= 100; percent++) {
         size_t rank = (size_t)ceil(percent / 100.0 * SAMPLES);
         double exact = (double)samples[rank - 1] * scale;
-        CHECK(fabs((double)histogram_quantile(&merged, percent / 100.0) - exact) <= 0.035 * exact);
+        CHECK(fabs((double)histogram_quantile(bins, count, percent / 100.0) - exact) <=
+              0.035 * exact);
     }
     arena_release(&arena);
 }
@@ -37,7 +40,7 @@ static void check_extremes(void)
     struct arena arena = {0};
     struct histogram histogram = {0};
     struct histogram_bin bins[66];
-    CHECK_EQUAL(histogram_quantile(&histogram, 0.5), 0);
+    CHECK_EQUAL(histogram_quantile(bins, histogram_bins(&histogram, bins), 0.5), 0);
     histogram_add(&histogram, &arena, UINT64_MAX, 1);
     for (uint64_t value = 64; value--;)
         histogram_add(&histogram, &arena, value, 5000000000 + value);

@@ -36,7 +36,11 @@ static void add_calls(struct stats *stats, size_t event, uint64_t step)
 {
     for (uint64_t call = 1; call <= CALLS; call++) {
         uint64_t value = step * call;
-        struct stats one = {count_of(event, value), value, 1, value, value, (double)value, 0, {0}};
+        struct stats one = {.total = count_of(event, value),
+                            .self = value,
+                            .min = value,
+                            .max = value,
+                            .mean = (double)value};
         one.samples = one.total.known;
         stats_add(stats, &arena, &one);
         histogram_add(&stats->histogram, &arena, value, one.samples);
@@ -149,7 +153,7 @@ static int to_standard_output(void *context, const char *data, size_t size)
 
 static void write_report(void)
 {
-    report_write(&out, &arena, &report, format);
+    report_write(&out, &arena, &report, format, 0);
 }
 
 static size_t stack_used_by_writer(void)
