@@ -34,6 +34,9 @@ $(BUILD)/obj/%.o: % Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
+# A hooked call runs code of these before any vector register is saved: see functions/thunk.h.
+$(patsubst %,$(BUILD)/obj/preload/%.c.o,functions/calls hooks/markers regions/name regions/regions): \
+	COMPILE += -mgeneral-regs-only
 $(BUILD)/obj/preload/events/builtin.c.o: $(wildcard config/*.ini)
 $(BUILD)/obj/cli/html/page.c.o: $(wildcard cli/html/*.html cli/html/*.css cli/html/*.js)
 

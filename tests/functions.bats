@@ -179,6 +179,25 @@ check_machine() {
     on_host machine
 }
 
+@test "nothing that runs before the vector registers are saved uses one, or calls libc" {
+    objdump -d --no-show-raw-insn "$LIB" | awk '
+        function walk(name, list, i) {
+            if (seen[name]++ || name == "thunk_call" || name ~ /^__stack_chk_fail/) return
+            if (!(name in code) || name in vectors) { print "reaches", name; failed = 1 }
+            for (i = split(callees[name], list); i; i--) walk(list[i])
+        }
+        /^[0-9a-f]+ <.*>:$/ { code[name = substr($2, 2, length($2) - 3)] }
+        /%([xyz]mm|k[0-7])|[ \t{][qvzds][0-9]+[,.]/ { vectors[name] }
+        $2 ~ /^(call|j[a-z]+|bl?|b\..*|[ct]bn?z)$/ && match($0, /<[^+>]*/) {
+            callees[name] = callees[name] " " substr($0, RSTART + 1, RLENGTH - 1)
+        }
+        END {
+            walk("thunk_enter"); walk("thunk_leave")
+            if (seen["calls_enter"]) { walk("marker_function_begin"); walk("marker_function_end") }
+            exit failed
+        }'
+}
+
 check_exceptions() {
     local outer='catcher(int)' middle='catcher(int)/passer(int)'
     calls "$outer=10" "$middle=10" "$middle/tail_caller(int)=10" "$middle/tail_caller(int)/thrower(int)=10"

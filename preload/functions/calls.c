@@ -1,3 +1,4 @@
+/* What calls_enter and calls_leave run may leave this file only by THUNK_CALL or the markers. */
 #include "functions/calls.h"
 
 #include "base/macros.h"
@@ -69,13 +70,13 @@ static void end_thread(void *unused)
     set_busy(0);
 }
 
-static NOINLINE bool grow(void)
+static void grow(void)
 {
     if (!self.calls) {
         use_memory(self.first, FIRST_CAPACITY);
         self.calls[self.depth++].stack = UINTPTR_MAX;
         pthread_setspecific(ending_key, &self);
-        return true;
+        return;
     }
     bool began = threads_own_work_begin();
     size_t capacity = self.capacity * (self.calls == self.first ? GROWTH : 2);
@@ -88,7 +89,14 @@ static NOINLINE bool grow(void)
         warning_add("out of memory: calls of hooked functions were left out");
     }
     threads_own_work_end(began);
-    return calls;
+}
+
+static bool make_room(void)
+{
+    if (LIKELY(self.depth < self.capacity))
+        return true;
+    THUNK_CALL(grow);
+    return self.depth < self.capacity;
 }
 
 /* Where the run of calls with this stack that ends at `from` starts. */
@@ -114,7 +122,7 @@ static bool is_site(uintptr_t address)
     return address - (uintptr_t)thunk_sites < sizeof thunk_sites;
 }
 
-static NOINLINE void warn_of_no_site(void)
+static void warn_of_no_site(void)
 {
     static atomic_bool warned;
     if (!atomic_exchange(&warned, true))
@@ -135,7 +143,7 @@ static const void *site_for(uintptr_t return_address)
             owner == return_address)
             return thunk_sites[index];
     }
-    warn_of_no_site();
+    THUNK_CALL(warn_of_no_site);
     return NULL;
 }
 
@@ -180,7 +188,7 @@ static bool is_own_code(uintptr_t address)
     return address >= (uintptr_t)__ehdr_start && address < (uintptr_t)__etext && !is_site(address);
 }
 
-static NOINLINE void warn_of_interruption(void)
+static void warn_of_interruption(void)
 {
     static atomic_bool warned;
     if (!atomic_exchange(&warned, true))
@@ -193,7 +201,7 @@ static bool is_measured(const struct hook *hook, uintptr_t return_address)
     /* Without a branch, so that the probe runs the same instructions as any call. */
     if (UNLIKELY((self.busy != 0) > hook->is_probe)) {
         if (hook->region && !is_own_code(return_address))
-            warn_of_interruption();
+            THUNK_CALL(warn_of_interruption);
         return false;
     }
     return hook->region && !(hook->is_utility && is_own_code(return_address));
@@ -204,12 +212,12 @@ struct route calls_enter(const struct hook *hook, uintptr_t *arguments, uintptr_
 {
     struct route route = {hook->target, NULL};
     if (UNLIKELY(hook->tap))
-        hook->tap(&(struct call_entry){arguments, return_address, stack});
+        THUNK_CALL(hook->tap, (&(struct call_entry){arguments, return_address, stack}));
     if (UNLIKELY(!is_measured(hook, *return_address)))
         return route;
     uintptr_t was_busy = self.busy;
     set_busy(stack);
-    if (LIKELY(self.depth < self.capacity) || grow())
+    if (make_room())
         route.site = open_call(hook, *return_address, stack);
     set_busy(was_busy);
     return route;

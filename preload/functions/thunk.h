@@ -17,11 +17,21 @@
  * libgcc follows both columns, and needs every CFA to differ. LLVM's libunwind needs the frame with
  * a personality routine to have a stack pointer of its own. nongnu libunwind ignores the second
  * column and takes the CFA. All three arrive at S.
+ *
+ * Every register is kept, not just arguments and results: a caller that the compiler has shown the
+ * callee to (-fipa-ra) leaves values in any that the callee does not use. But the thunk saves only
+ * the general ones. The files that a common call runs are compiled to use no others, and reach all
+ * other code, libc's above all, through THUNK_CALL.
  */
 #pragma once
 
 #define THUNK_SITE_COUNT 16384
 #define THUNK_SITE_SIZE 16
+
+/* In these builds, the compiler adds calls of its own. */
+#if !defined __OPTIMIZE__ || defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+#define THUNK_ALWAYS_SAVES_VECTORS
+#endif
 
 #ifndef __ASSEMBLER__
 #include <stdatomic.h>
@@ -29,6 +39,12 @@
 
 /* Not callable from C: a stub jumps here with its hook. It keeps every register for the callee. */
 void thunk_enter(void);
+
+/* THUNK_CALL(function, arguments...) keeps the vector registers and the floating-point flags. */
+#define THUNK_CALL(...) THUNK_CALL_PADDED(__VA_ARGS__, 0, 0, 0, 0)
+#define THUNK_CALL_PADDED(function, a, b, c, ...) \
+    thunk_call((uintptr_t)(a), (uintptr_t)(b), (uintptr_t)(c), 0, (void (*)(void))(function))
+void thunk_call(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, void (*function)(void));
 
 /* The sites' code, and the address that each returns to, or 0 while it is free. */
 extern const char thunk_sites[THUNK_SITE_COUNT][THUNK_SITE_SIZE];

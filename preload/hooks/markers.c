@@ -4,6 +4,7 @@
  */
 #include "hooks/markers.h"
 
+#include "functions/thunk.h"
 #include "hooks/admit.h"
 #include "hooks/exports.h"
 #include "threads/meter.h"
@@ -218,14 +219,19 @@ static NOINLINE void end_generally(const char *name, bool is_function)
     mark_generally(name, is_function ? FUNCTION_END : SOURCE_END);
 }
 
+/* A hooked function's vector registers are not saved until its marker leaves the fast path. */
+#define LEAVE_FAST_PATH(entry, function, ...) \
+    ((entry) >= FUNCTION_BEGIN ? THUNK_CALL(function, __VA_ARGS__) : (function)(__VA_ARGS__))
+
 ALWAYS_INLINE void mark(const char *name, enum marker_entry entry)
 {
     struct thread *thread = this_thread;
     if (!admit_quickly(thread)) {
         if (admit_directly(thread))
-            mark_directly(name, thread, entry);
+            LEAVE_FAST_PATH(entry, mark_directly, name, thread, entry);
         else
-            (is_begin(entry) ? begin_generally : end_generally)(name, entry >= FUNCTION_BEGIN);
+            LEAVE_FAST_PATH(entry, is_begin(entry) ? begin_generally : end_generally, name,
+                            entry >= FUNCTION_BEGIN);
         return;
     }
     /* Without copies, the compiler would save registers for these on the paths above as well. */
@@ -235,14 +241,14 @@ ALWAYS_INLINE void mark(const char *name, enum marker_entry entry)
     /* The clock first: a switch between the two would otherwise pass for time on the CPU. */
     uint64_t ticks = cpu_ticks();
     if (UNLIKELY(!tripwire_is_quiet(&thread->software.tripwire))) {
-        mark_after_trip(thread, name, entry);
+        LEAVE_FAST_PATH(entry, mark_after_trip, thread, name, entry);
         return;
     }
     regions_advance_clock(&thread->regions, ticks);
     if (LIKELY(try_mark(&thread->regions, name, entry, false)))
         thread_leave(thread);
     else
-        mark_after_miss(thread, name, entry);
+        LEAVE_FAST_PATH(entry, mark_after_miss, thread, name, entry);
 }
 
 void marker_begin(const char *name)

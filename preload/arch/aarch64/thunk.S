@@ -1,14 +1,10 @@
-/*
- * See functions/thunk.h. Every register is kept, not just arguments and results: a caller that the
- * compiler has shown the callee to (-fipa-ra) leaves values in any that the callee does not use.
- * Only x16 and x17 are ours, as they are the linker's on any call.
- */
+/* See functions/thunk.h. Only x16 and x17 are ours, as they are the linker's on any call. */
 #include "arch/dwarf.h"
 #include "functions/thunk.h"
 
     .arch_extension sve
 
-/* The frame, from x29 up: the frame record, x0 to x15, x18 and the floating-point status. */
+/* The frame, from x29 up: the frame record, x0 to x15, and x18. */
 #define ARGUMENTS 16
 #define FRAME 160
 
@@ -68,27 +64,22 @@
     mov x29, sp
     .cfi_def_cfa_register x29
     general_registers stp
-    mrs x9, fpsr
-    stp x18, x9, [sp, 144]
-    branch_if_sve 1f
-    sub sp, sp, 512
-    neon_registers st1
-    b 2f
-1:  addvl sp, sp, -32
-    addvl sp, sp, -2
-    sve_registers str
-2:
+    str x18, [sp, 144]
+.endm
+
+.macro call_c function
+#ifdef THUNK_ALWAYS_SAVES_VECTORS
+    adrp x4, \function
+    add x4, x4, :lo12:\function
+    bl thunk_call
+#else
+    bl \function
+#endif
 .endm
 
 .macro restore
-    branch_if_sve 1f
-    neon_registers ld1
-    b 2f
-1:  sve_registers ldr
-2:  mov sp, x29
     .cfi_def_cfa_register sp
-    ldp x18, x9, [sp, 144]
-    msr fpsr, x9
+    ldr x18, [sp, 144]
     general_registers ldp
     ldp x29, x30, [sp], FRAME
     .cfi_restore x29
@@ -105,6 +96,40 @@
 
     .text
     .p2align 4
+shared thunk_call, %function
+    .cfi_startproc
+    stp x29, x30, [sp, -32]!
+    .cfi_def_cfa_offset 32
+    .cfi_offset x29, -32
+    .cfi_offset x30, -24
+    mov x29, sp
+    .cfi_def_cfa_register x29
+    mrs x9, fpsr
+    str x9, [sp, 16]
+    branch_if_sve 1f
+    sub sp, sp, 512
+    neon_registers st1
+    blr x4
+    neon_registers ld1
+    b 2f
+1:  addvl sp, sp, -32
+    addvl sp, sp, -2
+    sve_registers str
+    blr x4
+    sve_registers ldr
+2:  mov sp, x29
+    .cfi_def_cfa_register sp
+    ldr x9, [sp, 16]
+    msr fpsr, x9
+    ldp x29, x30, [sp], 32
+    .cfi_restore x29
+    .cfi_restore x30
+    .cfi_def_cfa_offset 0
+    ret
+    .cfi_endproc
+    .size thunk_call, . - thunk_call
+
+    .p2align 4
 shared thunk_enter, %function
     .cfi_startproc
     save
@@ -112,7 +137,7 @@ shared thunk_enter, %function
     add x1, x29, ARGUMENTS
     add x2, x29, 8
     add x3, x29, FRAME
-    bl calls_enter
+    call_c calls_enter
     mov x16, x0
     mov x17, x1
     restore
@@ -163,7 +188,7 @@ thunk_leave:
     .cfi_restore x30
     save
     add x0, x29, FRAME
-    bl calls_leave
+    call_c calls_leave
     restore
     ret
     .cfi_endproc

@@ -1,8 +1,4 @@
-/*
- * See functions/thunk.h. Every register is kept, not just arguments and results: a caller that the
- * compiler has shown the callee to (-fipa-ra) leaves values in any that the callee does not use.
- * The x87 registers need no saving, since the library never touches them.
- */
+/* See functions/thunk.h. The x87 registers need no saving, since the library never touches them. */
 #include "arch/dwarf.h"
 #include "functions/thunk.h"
 
@@ -20,6 +16,8 @@
 #define RETURN_ADDRESS 24(%rbp)
 #define CALLER_STACK 32(%rbp)
 #define ARGUMENTS -80(%rbp)
+
+/* thunk_call's frame, from %rsp up. The vector registers come first. */
 #define MASKS_AT 2048
 #define MXCSR_AT 2112
 #define VECTOR_AREA 2120
@@ -75,9 +73,13 @@
     mov thunk_features(%rip), %ebx
     test $SHOULD_ASK, %bl
     jz 1f
+    mov %rcx, %r10
+    mov %rdx, %r11
     mov $1, %ecx
     xgetbv
     and %eax, %ebx
+    mov %r10, %rcx
+    mov %r11, %rdx
 1:  stmxcsr MXCSR_AT(%rsp)
     test $ZMM_HIGH, %bl
     jz 2f
@@ -134,13 +136,19 @@
     .irp register, r11, r10, rax, r9, r8, rcx, rdx, rsi, rdi
     push %\register
     .endr
-    sub $VECTOR_AREA, %rsp
-    and $-64, %rsp
-    save_vectors
+    and $-16, %rsp
+.endm
+
+.macro call_c function
+#ifdef THUNK_ALWAYS_SAVES_VECTORS
+    lea \function(%rip), %r8
+    call thunk_call
+#else
+    call \function
+#endif
 .endm
 
 .macro restore
-    restore_vectors
     lea ARGUMENTS, %rsp
     .irp register, rdi, rsi, rdx, rcx, r8, r9, rax, r10, r11, rbx
     pop %\register
@@ -159,6 +167,28 @@
 .endm
 
     .text
+    .p2align 4
+shared thunk_call, @function
+    .cfi_startproc
+    push %rbp
+    .cfi_def_cfa_offset 16
+    .cfi_offset %rbp, -16
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    push %rbx
+    .cfi_offset %rbx, -24
+    sub $VECTOR_AREA, %rsp
+    and $-64, %rsp
+    save_vectors
+    call *%r8
+    restore_vectors
+    mov -8(%rbp), %rbx
+    leave
+    .cfi_def_cfa %rsp, 8
+    ret
+    .cfi_endproc
+    .size thunk_call, . - thunk_call
+
     .p2align 6
 shared thunk_enter, @function
     .cfi_startproc
@@ -170,7 +200,7 @@ shared thunk_enter, @function
     lea ARGUMENTS, %rsi
     lea RETURN_ADDRESS, %rdx
     lea CALLER_STACK, %rcx
-    call calls_enter
+    call_c calls_enter
     mov %rax, TARGET
     mov %rdx, SITE
     restore
@@ -227,7 +257,7 @@ thunk_leave:
     .cfi_def_cfa_offset 24
     save
     lea CALLER_STACK, %rdi
-    call calls_leave
+    call_c calls_leave
     restore
     add $16, %rsp
     .cfi_def_cfa_offset 8

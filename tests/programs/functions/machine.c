@@ -17,6 +17,8 @@ long (*add_37_pointer)(long) = add_37;
 /* Every register goes in from `in` and out to `out`: the general ones, then the vectors. */
 enum { GENERAL_SIZE = 256, STATE_SIZE = GENERAL_SIZE + 34 * 256 };
 void round_trip(const void *in, void *out, long width);
+#define LOW "0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15"
+#define ALL LOW ", 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31"
 
 #ifdef __x86_64__
 FUNCTION(odd_data, "mov stored(%rip), %rax; add %rdi, %rax; ret");
@@ -38,39 +40,35 @@ FUNCTION(joins_hopeless, "jmp .Lhopeless");
 FUNCTION(nothing, "ret");
 FUNCTION(keeps_registers, "ret");
 
-#define EACH(numbers, line) ".irp n," numbers "\n" line "\n.endr\n"
-#define LOW "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15"
-#define MOVE(to, general, vector)                                                                                                                     \
-    ".set at, 0\n" EACH(                                                                                                                              \
-        "rax,rcx,rdx,rsi,rdi,r8,r9,r10,r11", general                                                                                                  \
-        "; .set at, at + 8") "cmp $32, %r13; ja 2f; je 1f\n" EACH(LOW,                                                                                \
-                                                                  "movups " vector(                                                                   \
-                                                                      "xmm")) "jmp 3f\n"                                                              \
-                                                                              "1:" EACH(                                                              \
-                                                                                  LOW,                                                                \
-                                                                                  "vmovups"                                                           \
-                                                                                  " " vector(                                                         \
-                                                                                      "ymm")) "jm"                                                    \
-                                                                                              "p "                                                    \
-                                                                                              "3f"                                                    \
-                                                                                              "\n"                                                    \
-                                                                                              "2"                                                     \
-                                                                                              ":" EACH(                                               \
-                                                                                                  LOW                                                 \
-                                                                                                  ",16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31", \
-                                                                                                  "vmovups " vector(                                  \
-                                                                                                      "zmm"))                                         \
-                                                                                                  EACH(                                               \
-                                                                                                      "0,1,2,3,4,5,6,7",                              \
-                                                                                                      "kmovq " to) "3:\n"
-#define LOAD(kind) "256 + 64 * \\n(%rbx), %" kind "\\n"
-#define STORE(kind) "%" kind "\\n, 256 + 64 * \\n(%r12)"
-__asm__(".text\n.p2align 4\nround_trip: push %rbx; push %r12; push %r13\n"
-        "mov %rdi, %rbx; mov %rsi, %r12; mov %rdx, %r13\n" MOVE(
-            "128 + 8 * \\n(%rbx), %k\\n", "mov at(%rbx), %\\n",
-            LOAD) "cmpl $0, is_calling(%rip); je 4f; call keeps_registers; "
-                  "4:\n" MOVE("%k\\n, 128 + 8 * \\n(%r12)", "mov %\\n, at(%r12)",
-                              STORE) "pop %r13; pop %r12; pop %rbx; ret");
+__asm__(".macro move instruction, is_store, register, memory:vararg\n"
+        "   .if \\is_store; \\instruction \\register, \\memory\n"
+        "   .else; \\instruction \\memory, \\register; .endif\n"
+        ".endm\n"
+        ".macro vectors instruction, is_store, base, kind, size, at, numbers:vararg\n"
+        "   .irp n, \\numbers\n"
+        "   move \\instruction, \\is_store, %\\kind\\n, \\at + \\size * \\n(\\base)\n"
+        "   .endr\n"
+        ".endm\n"
+        ".macro registers is_store, base\n"
+        "   .set at, 0\n"
+        "   .irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11\n"
+        "   move mov, \\is_store, %\\name, at(\\base); .set at, at + 8\n"
+        "   .endr\n"
+        "   cmp $32, %r13; ja 2f; je 1f\n"
+        "   vectors movups, \\is_store, \\base, xmm, 64, 256, " LOW "; jmp 3f\n"
+        "1: vectors vmovups, \\is_store, \\base, ymm, 64, 256, " LOW "; jmp 3f\n"
+        "2: vectors vmovups, \\is_store, \\base, zmm, 64, 256, " ALL "\n"
+        "   vectors kmovq, \\is_store, \\base, k, 8, 128, 0, 1, 2, 3, 4, 5, 6, 7\n"
+        "3:\n"
+        ".endm\n"
+        ".text\n"
+        ".p2align 4\n"
+        "round_trip: push %rbx; push %r12; push %r13\n"
+        "   mov %rdi, %rbx; mov %rsi, %r12; mov %rdx, %r13\n"
+        "   registers 0, %rbx\n"
+        "   cmpl $0, is_calling(%rip); je 4f; call keeps_registers\n"
+        "4: registers 1, %r12\n"
+        "   pop %r13; pop %r12; pop %rbx; ret");
 
 static long widest_vector(void)
 {
@@ -98,53 +96,28 @@ FUNCTION(joins_hopeless, "b .Lhopeless");
 FUNCTION(nothing, "ret");
 FUNCTION(keeps_registers, "ret");
 
-#define EACH(numbers, line) ".irp n," numbers "\n" line "\n.endr\n"
-#define LOW "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15"
-#define ALL LOW ",16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31"
-#define MOVE(move, base)                                                                         \
-    EACH(LOW ",18", move " x\\n, [" base ", 8 * \\n]")                                           \
-    "add x16, " base ", 256; cmp x21, 16; b.hi 1f\n" EACH(                                       \
-        ALL, move " q\\n, [x16, 16 * \\n]") "b 2f\n"                                             \
-                                            "1:" EACH(ALL, move " z\\n, [x16, 2 + \\n, mul vl]") \
-                                                EACH(LOW, move " p\\n, [x16, \\n, mul vl]") "2:\n"
-__asm__(
-    ".arch_extension sve\n.text\nround_trip: stp x19, x20, [sp, -96]!; stp x21, x30, [sp, "
-    "16]\n" EACH(
-        "8,9,10,11,12,13,14,15",
-        "str d\\n, [sp, 8 * \\n - 32]") "mov x19, x0; mov x20, "
-                                        "x1; mov x21, x2\n" MOVE(
-                                            "ldr",
-                                            "x19") "adrp x16, "
-                                                   "is_calling; "
-                                                   "ldr w16, "
-                                                   "[x16, "
-                                                   ":lo12:is_"
-                                                   "calling]; "
-                                                   "cbz w16, 3f; "
-                                                   "bl "
-                                                   "keeps_"
-                                                   "registers; "
-                                                   "3:\n" MOVE("s"
-                                                               "t"
-                                                               "r",
-                                                               "x"
-                                                               "2"
-                                                               "0")
-                                                       EACH("8,9,"
-                                                            "10,"
-                                                            "11,"
-                                                            "12,"
-                                                            "13,"
-                                                            "14,"
-                                                            "15",
-                                                            "ldr "
-                                                            "d\\n,"
-                                                            " [sp,"
-                                                            " 8 * "
-                                                            "\\n "
-                                                            "- "
-                                                            "32]") "ldp x21, x30, [sp, 16]; ldp "
-                                                                   "x19, x20, [sp], 96; ret");
+__asm__(".arch_extension sve\n"
+        ".macro registers move, base\n"
+        "   .irp n, " LOW ", 18; \\move x\\n, [\\base, 8 * \\n]; .endr\n"
+        "   add x16, \\base, 256; cmp x21, 16; b.hi 1f\n"
+        "   .irp n, " ALL "; \\move q\\n, [x16, 16 * \\n]; .endr; b 2f\n"
+        "1: .irp n, " ALL "; \\move z\\n, [x16, 2 + \\n, mul vl]; .endr\n"
+        "   .irp n, " LOW "; \\move p\\n, [x16, \\n, mul vl]; .endr\n"
+        "2:\n"
+        ".endm\n"
+        ".macro callee_saved move\n"
+        "   .irp n, 8, 9, 10, 11, 12, 13, 14, 15; \\move d\\n, [sp, 8 * \\n - 32]; .endr\n"
+        ".endm\n"
+        ".text\n"
+        "round_trip: stp x19, x20, [sp, -96]!; stp x21, x30, [sp, 16]\n"
+        "   callee_saved str\n"
+        "   mov x19, x0; mov x20, x1; mov x21, x2\n"
+        "   registers ldr, x19\n"
+        "   adrp x16, is_calling; ldr w16, [x16, :lo12:is_calling]; cbz w16, 3f\n"
+        "   bl keeps_registers\n"
+        "3: registers str, x20\n"
+        "   callee_saved ldr\n"
+        "   ldp x21, x30, [sp, 16]; ldp x19, x20, [sp], 96; ret");
 
 static long widest_vector(void)
 {
@@ -164,6 +137,8 @@ static void check_registers(long width)
     CHECK(expected[0] == in[0] && expected[GENERAL_SIZE] == in[GENERAL_SIZE]);
     is_calling = 1;
     for (int i = 0; i < 100; i++) {
+        if (i % 40 == 0)
+            cause_faults(1); /* for the markers' slow path */
         round_trip(in, out, width);
         CHECK(memcmp(out, expected, sizeof out) == 0);
     }
