@@ -63,6 +63,12 @@ undisturbed() {
     holds '.warnings == [] and .dropped == []'
 }
 
+# debug NAME=VALUE GDB_ARGUMENT...
+debug() {
+    PMC_OUTPUT=report.json gdb -q -batch -nx -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' \
+        -ex "set environment LD_PRELOAD=$LIB" -ex "set environment $1" "${@:2}"
+}
+
 on_host() {
     become_unprivileged
     output=$(eval "measure PMC_EVENTS=$SOFTWARE_EVENTS ${CASES[$1]}")
@@ -366,7 +372,8 @@ print(sqlite3.connect(":memory:").execute("values (1), (2), (3)").fetchall())' >
 }
 
 @test "the library's own start-up counts as no call" {
-    measure PMC_FUNCTIONS='malloc,pthread_mutex_*,sigaction,dl*' "$BIN/functions/calls" recursion
+    measure PMC_FUNCTIONS='malloc,pthread_mutex_*,sigaction,dl*,fnmatch' "$BIN/functions/calls" recursion
+    dropped fnmatch 'never called'
     # The dynamic linker takes its lock at exit.
     holds 'all(.regions[]; (.path[0] | startswith("pthread_mutex_")) and .calls <= 2)'
 }
@@ -400,10 +407,35 @@ os.execvp("env", ["env"] + sys.argv[1:])'
     dropped recurse MemoryDenyWriteExecute
 }
 
-@test "without libelf, the report says what to install" {
-    : >libelf.so.1
-    measure LD_LIBRARY_PATH=. PMC_FUNCTIONS=recurse "$BIN/functions/calls" recursion
-    dropped recurse 'libelf is needed to hook functions; install it'
+@test "without libelf or Zydis, the report says what to install" {
+    mkdir elf zydis
+    : >elf/libelf.so.1
+    measure LD_LIBRARY_PATH=elf PMC_FUNCTIONS=recurse PMC_MARKERS=papi "$BIN/functions/calls" recursion
+    dropped recurse 'install it, on Debian as libelf1'
+    dropped papi 'install it, on Debian as libelf1'
+    [[ $(uname -m) == x86_64 ]] || return 0
+    : >"zydis/$(objdump -p "$(gcc -print-file-name=libZydis.so)" | awk '$1 == "SONAME" { print $2 }')"
+    measure LD_LIBRARY_PATH=zydis PMC_MARKERS=likwid true
+    dropped likwid 'install it, on Debian as libzydis'
+}
+
+@test "only a C++ name needs libstdc++, also when its library comes later" {
+    gcc -O2 -shared -fPIC -Dplugin_inner=_Z5inneri "$ROOT/tests/programs/functions/plugin.c" -o mangled.so
+    measure PMC_FUNCTIONS=inner "$BIN/functions/loader" 2 ./mangled.so
+    calls 'inner(int)=4'
+    : >libstdc++.so.6
+    measure LD_LIBRARY_PATH=. PMC_FUNCTIONS=plugin_work "$BIN/functions/loader" 2 ./mangled.so
+    undisturbed
+    measure LD_LIBRARY_PATH=. PMC_FUNCTIONS=_Z5inneri "$BIN/functions/loader" 2 ./mangled.so
+    calls _Z5inneri=4
+    dropped 'C++ names' 'install it, on Debian as libstdc++6'
+}
+
+@test "where dlopen cannot be watched, the report says so" {
+    # Its breakpoint is in the way of the patch.
+    debug PMC_FUNCTIONS=plugin_work -ex 'set breakpoint pending on' -ex 'break dlmopen' -ex run -ex delete \
+        -ex 'break *_dl_catch_exception' -ex 'ignore 2 1000' -ex continue --args "$BIN/functions/loader" 1 plugin
+    dropped 'libraries that are loaded later' 'add them to LD_PRELOAD'
 }
 
 @test "code in a second segment is hooked" {
@@ -420,10 +452,8 @@ os.execvp("env", ["env"] + sys.argv[1:])'
 }
 
 @test "gdb's backtrace passes through hooked functions" {
-    run -0 gdb -q -batch -nx -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' \
-        -ex "set environment LD_PRELOAD=$LIB" -ex 'set environment PMC_FUNCTIONS=faulting,main' \
-        -ex 'set backtrace past-main' -ex 'break leaf' -ex run -ex backtrace \
-        --args "$BIN/functions/calls" nesting
+    run -0 debug PMC_FUNCTIONS=faulting,main -ex 'set backtrace past-main' -ex 'break leaf' -ex run \
+        -ex backtrace --args "$BIN/functions/calls" nesting
     [[ $output =~ \#0\ .*leaf.*\ faulting\ .*\ nesting\ .*\ main\ .*__libc_start ]]
 }
 

@@ -29,7 +29,7 @@ behaves_as_before() {
     rm -rf papi_hl_output
     run -0 measure "$@"
     diff <(echo "$alone") <(echo "$output")
-    holds '.regions == [] and .dropped == []'
+    holds '.regions == []'
 }
 
 @test "PAPI's regions become ours, in every thread, with PAPI's return values" {
@@ -101,6 +101,7 @@ END
     program peers/probe
     behaves_as_before "$BIN/peers/papi"
     behaves_as_before env PMC_MARKERS=likwid "$BIN/peers/papi"
+    holds '.dropped | length == 1 and .[0].name == "likwid" and (.[0].reason | contains("none of its"))'
     behaves_as_before env PMC_MARKERS=papi "$BIN/peers/likwid"
     contains "$output" "Running without Marker API"
     behaves_as_before "$BIN/peers/probe" liblikwid.so

@@ -7,6 +7,7 @@
 #include "base/warnings.h"
 #include "functions/machine.h"
 #include "functions/thunk.h"
+#include "threads/thread.h"
 #include "threads/threads.h"
 
 #include <pthread.h>
@@ -149,7 +150,7 @@ static const void *site_for(uintptr_t return_address)
 
 static void begin_call(const struct hook *hook, uintptr_t stack)
 {
-    if (UNLIKELY(hook->called && !*hook->called))
+    if (UNLIKELY(hook->called && !*hook->called) && !(thread_gate(this_thread) & GATE_OWN_WORK))
         *hook->called = true;
     self.calls[self.depth++] = (struct call){stack, hook->region};
     markers.begin(hook->region);

@@ -34,6 +34,13 @@ struct tap {
     void (*replacement)(void); /* runs in the function's place; then `run` is NULL */
 };
 
+struct taps {
+    const char *name;       /* as in PMC_MARKERS; NULL if the user has not asked for them */
+    const struct tap *list; /* ends with a zeroed entry */
+    atomic_bool was_found;  /* any of them */
+    struct taps *next;
+};
+
 struct region_markers {
     void (*begin)(const char *name);
     void (*end)(const char *name);

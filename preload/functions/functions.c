@@ -1,5 +1,6 @@
 #include "functions/functions.h"
 
+#include "base/lock.h"
 #include "base/out.h"
 #include "functions/hooked.h"
 #include "functions/ledger.h"
@@ -9,6 +10,7 @@
 #include "functions/tools.h"
 #include "functions/workshop.h"
 
+#include <gnu/lib-names.h>
 #include <sys/auxv.h>
 #include <sys/single_threaded.h>
 
@@ -23,10 +25,13 @@ static call_tap tap_loader;
         .symbol = (name), .run = (function), .loss = (what) \
     }
 
-enum { TAPS_LIMIT = 48, PURPOSES_LIMIT = 2 };
-
-static const struct tap basic_taps[] = {
+static const struct tap loader_taps[] = {
     TAP("_dl_catch_exception", tap_loader, "libraries that are loaded later will not be searched"),
+    {0},
+};
+
+/* For the sake of calls that return through the thunk. */
+static const struct tap return_taps[] = {
     TAP("longjmp", calls_tap_longjmp, NO_LONGJMP),
     TAP("__longjmp_chk", calls_tap_longjmp, NO_LONGJMP),
     TAP("dlopen", calls_tap_real_caller, NO_CALLER),
@@ -44,14 +49,11 @@ static const struct tap openmp_taps[] = {
     {0},
 };
 
-static struct tap taps[TAPS_LIMIT];
-static const char *purposes[PURPOSES_LIMIT]; /* the names given to functions_want */
-static size_t purpose_count;
 static struct wanted wanted;
 static bool wants_openmp;
 static const char *failure;            /* why nothing at all can be hooked */
 static const char *_Atomic unreadable; /* a module that could not be searched, and why */
-static atomic_bool is_started;
+static atomic_bool is_started, has_seen_load;
 static function_probe *probe;
 
 static void visit(const struct module *module)
@@ -78,12 +80,15 @@ static void search_new_modules(void *unused)
 
 /*
  * glibc runs a new library's constructors through _dl_catch_exception(NULL, ...), once it has been
- * relocated. Wrapping dlopen would miss the constructors and change the caller, whose search path
+ * relocated. That is in libc up to 2.36, then in the dynamic linker. Wrapping dlopen would miss the constructors and change the caller, whose search path
  * it uses. The hook for debuggers comes before relocation, and holds their breakpoint.
  */
 static void tap_loader(const struct call_entry *call)
 {
-    if (!call->arguments[0] && is_started)
+    if (call->arguments[0])
+        return;
+    has_seen_load = true;
+    if (is_started && !lock_any_held()) /* a search may load the demangler */
         workshop_run(search_new_modules, NULL);
 }
 
@@ -112,39 +117,54 @@ static const char *make_probe(struct arena *arena)
     return probe ? NULL : CODE_IS_FORBIDDEN;
 }
 
-static void add_taps(const struct tap *more)
+/* The tap depends on how glibc works inside, so try it: on a library of glibc's that is empty. */
+static void check_loader_tap(void)
 {
-    wanted.taps = taps;
-    while (more->symbol && wanted.tap_count < TAPS_LIMIT)
-        taps[wanted.tap_count++] = *more++;
+    if (!tools_open(LIBDL_SO))
+        dlerror(); /* or the host would find it */
+    else if (!has_seen_load)
+        ledger_drop("libraries that are loaded later",
+                    "dlopen cannot be watched in this process, so they are not searched; add them to LD_PRELOAD");
 }
 
-void functions_want(const char *name, const struct tap *more)
+void functions_want(struct taps *taps)
 {
-    if (purpose_count < PURPOSES_LIMIT)
-        purposes[purpose_count++] = name;
-    add_taps(more);
+    taps->next = wanted.taps;
+    wanted.taps = taps;
+}
+
+static void want_own_taps(bool has_calls)
+{
+    static struct taps loader = {.list = loader_taps}, returns = {.list = return_taps},
+                       openmp = {.list = openmp_taps};
+    functions_want(&loader);
+    if (has_calls)
+        functions_want(&returns);
+    if (wants_openmp)
+        functions_want(&openmp);
 }
 
 function_probe *functions_start(const struct settings *settings, struct arena *arena,
                                 struct region_markers markers)
 {
     wants_openmp = settings->markers & MARKERS_OPENMP;
-    if (!settings->functions && !wants_openmp && !purpose_count)
+    bool has_calls = settings->functions || wants_openmp;
+    if (!has_calls && !wanted.taps)
         return NULL;
     parse_patterns(settings->functions, arena);
-    add_taps(basic_taps);
-    if (wants_openmp)
-        add_taps(openmp_taps);
+    want_own_taps(has_calls);
     failure = tools_load(arena) ?: machine_start(arena) ?: make_probe(arena);
     if (!failure && !workshop_start())
         failure = "out of memory";
     if (failure)
         return NULL;
+    if (wants_openmp)
+        tools_load_demangler(); /* constructs are named as they start, outside any dlopen */
     calls_start(markers);
     workshop_run(search_new_modules, NULL);
+    check_loader_tap();
     is_started = true;
-    return probe;
+    return has_calls ? probe : NULL;
 }
 
 static const struct dropped *prepend(struct arena *arena, const char *name, const char *reason,
@@ -179,8 +199,9 @@ const struct dropped *functions_dropped(struct arena *arena, const struct droppe
 {
     for (const struct dropped *dropped = ledger_dropped(); dropped; dropped = dropped->next)
         rest = prepend(arena, dropped->name, dropped->reason, rest);
-    for (size_t i = 0; i < purpose_count; i++)
-        rest = prepend(arena, purposes[i], failure, rest);
+    for (const struct taps *taps = wanted.taps; taps; taps = taps->next)
+        if (taps->name && !taps->was_found)
+            rest = prepend(arena, taps->name, failure ?: arena_format(arena, "none of its marker functions is in the program or its libraries%s; if it was linked statically, do not strip the program", unreadable ?: ""), rest);
     if (wants_openmp && !openmp_was_used())
         rest = prepend(arena, "openmp",
                        failure ?: "no parallel construct has run through libgomp or libomp", rest);

@@ -4,12 +4,12 @@
 #include "events/plan.h"
 #include "functions/calls.h"
 
-/* Has functions_start hook these too. The list ends with a zeroed entry; `name` is for reports. */
-void functions_want(const char *name, const struct tap *more);
+/* Has functions_start hook these too. */
+void functions_want(struct taps *taps);
 
 /*
  * Hooks what the settings ask for, now and in every library loaded later. Returns a function that
- * makes one empty hooked call, or NULL if nothing can be hooked. May use malloc.
+ * makes one empty hooked call, or NULL if there will be none. May use malloc.
  */
 typedef void function_probe(void);
 function_probe *functions_start(const struct settings *settings, struct arena *arena,

@@ -40,9 +40,8 @@ bool machine_decode(struct instruction *instruction, const uint8_t *bytes, size_
 
 /*
  * Quickly: where a direct branch, jump or call would go if its opcode were here; else 0. Reads up
- * to MACHINE_GUESS_SIZE bytes.
+ * to six bytes.
  */
-enum { MACHINE_GUESS_SIZE = 6 };
 uintptr_t machine_guess_target(const uint8_t *bytes, uintptr_t address);
 
 /*

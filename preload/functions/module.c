@@ -14,8 +14,7 @@ enum { HEAD_SIZE = 1024 };
 static const char *program_path(void)
 {
     static char path[PATH_MAX];
-    /* Without an interpreter, the dynamic linker was itself run, with the program as an argument.
-     */
+    /* Without an interpreter, the dynamic linker was run with the program as an argument. */
     if (!getauxval(AT_BASE))
         return (const char *)getauxval(AT_EXECFN);
     if (!path[0])

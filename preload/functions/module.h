@@ -13,8 +13,7 @@ struct module {
     bool is_program;
 };
 
-/* Calls `visit` for each module that was loaded since the last call, and perhaps a few older ones.
- */
+/* Visits each module that was loaded since the last call, and perhaps a few older ones. */
 void modules_visit_new(void (*visit)(const struct module *module));
 
 /* False if the address is in no module. */

@@ -103,20 +103,26 @@ static void match_patterns(struct search *search, const struct symbol *symbol,
     }
 }
 
+static void match_taps(struct search *search, const struct symbol *symbol, struct taps *taps)
+{
+    for (const struct tap *tap = taps->list; tap->symbol; tap++) {
+        struct target *target;
+        if (tap->symbol[0] != symbol->name[0] || fnmatch(tap->symbol, search->names.symbol, 0) != 0 ||
+            !(target = target_of(search, symbol)))
+            continue;
+        target->tap = tap;
+        taps->was_found = true;
+    }
+}
+
 static void find_targets(void *context, const struct symbol *symbol)
 {
     struct search *search = context;
     if (!names_set(&search->names, symbol->name))
         return;
     match_patterns(search, symbol, name_target);
-    for (size_t i = 0; i < search->wanted->tap_count; i++) {
-        const struct tap *tap = &search->wanted->taps[i];
-        struct target *target;
-        if (tap->symbol[0] == symbol->name[0] &&
-            fnmatch(tap->symbol, search->names.symbol, 0) == 0 &&
-            (target = target_of(search, symbol)))
-            target->tap = tap;
-    }
+    for (struct taps *taps = search->wanted->taps; taps; taps = taps->next)
+        match_taps(search, symbol, taps);
 }
 
 static bool is_measured(const struct target *target)

@@ -8,8 +8,7 @@
 struct wanted {
     struct pattern *patterns;
     size_t pattern_count;
-    const struct tap *taps;
-    size_t tap_count;
+    struct taps *taps;
 };
 
 /*

@@ -1,6 +1,7 @@
 #include "functions/tools.h"
 
 #include "base/out.h"
+#include "functions/ledger.h"
 
 struct libelf libelf;
 
@@ -16,35 +17,49 @@ void *tools_open(const char *file)
     return library;
 }
 
-const char *tools_failure(struct arena *arena, const char *product)
+const char *tools_failure(struct arena *arena, const char *product, const char *package)
 {
-    return arena_format(arena, "%s is needed to hook functions; install it (%s)", product,
-                        dlerror());
+    return arena_format(arena, "hooking needs %s, which cannot be loaded; install it, on Debian as %s (%s)",
+                        product, package, dlerror());
 }
 
 const char *tools_load(struct arena *arena)
 {
     void *library = tools_open("libelf.so.1");
     if (!library)
-        return tools_failure(arena, "libelf");
+        return tools_failure(arena, "libelf", "libelf1");
 #define LOAD(function) libelf.function = TOOL(library, function);
     TOOLS_LIBELF(LOAD)
     TOOL(library, elf_version)(EV_CURRENT);
+    return NULL;
+}
 
-    library = tools_open("libstdc++.so.6");
-    if (!library)
-        return tools_failure(arena, "libstdc++");
+void tools_load_demangler(void)
+{
+    static bool was_tried;
+    if (was_tried)
+        return;
+    was_tried = true;
+    void *library = tools_open("libstdc++.so.6");
+    if (!library) {
+        dlerror(); /* or the host would find it */
+        return;
+    }
     demangle = dlsym(library, "__cxa_demangle");
     free_demangled = dlsym(library, "free");
-    return NULL;
 }
 
 bool tools_demangle(const char *symbol, char *text, size_t size)
 {
-    char *demangled = strncmp(symbol, "_Z", 2) == 0 ? demangle(symbol, NULL, NULL, NULL) : NULL;
-    if (!demangled)
+    if (strncmp(symbol, "_Z", 2) != 0)
         return false;
-    bool fits = memccpy(text, demangled, '\0', size);
+    tools_load_demangler();
+    if (!demangle) {
+        ledger_drop("C++ names", "they stay mangled, because libstdc++.so.6 cannot be loaded; install it, on Debian as libstdc++6");
+        return false;
+    }
+    char *demangled = demangle(symbol, NULL, NULL, NULL);
+    bool fits = demangled && memccpy(text, demangled, '\0', size);
     free_demangled(demangled);
     return fits;
 }

@@ -23,10 +23,14 @@ extern struct libelf {
 /* Fills in `libelf`. Returns NULL, or why functions cannot be hooked. */
 const char *tools_load(struct arena *arena);
 
-/* Loads one more library. If it gives NULL, tools_failure says why and what to do. */
+/* Loads one more library. If it gives NULL, tools_failure says why and what to install. */
 void *tools_open(const char *file);
-const char *tools_failure(struct arena *arena, const char *product);
+const char *tools_failure(struct arena *arena, const char *product, const char *package);
 #define TOOL(library, function) ((__typeof__(function) *)dlsym(library, #function))
 
-/* False if the symbol is no C++ name, or what it stands for does not fit. */
+/*
+ * False if the symbol is no C++ name, or what it stands for does not fit. The first C++ name loads
+ * the demangler, which takes the dynamic linker's lock: where that is unsafe, load it beforehand.
+ */
 bool tools_demangle(const char *symbol, char *text, size_t size);
+void tools_load_demangler(void);

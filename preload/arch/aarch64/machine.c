@@ -1,5 +1,4 @@
-/* Instructions have one size here, and few depend on their address, so no disassembler is needed.
- */
+/* Instructions have one size here and few depend on their address, so it needs no disassembler. */
 #include "functions/machine.h"
 
 #include "base/macros.h"

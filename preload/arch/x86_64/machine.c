@@ -33,20 +33,17 @@ static uint32_t vector_features(void)
     enabled &= ebx & bit_AVX512BW ? AVX | AVX512 : AVX;
     __cpuid_count(13, 1, eax, ebx, ecx, edx);
     bool can_ask = eax & XGETBV_1;
-    /* Asking takes 14 ns on Zen 5. Intel's CPUs may lower their clock at any 512-bit instruction.
-     */
+    /* Asking takes 14 ns on Zen 5. Intel's CPUs may slow down at any 512-bit instruction. */
     __cpuid(0, eax, ebx, ecx, edx);
     return can_ask && ebx != signature_AMD_ebx ? enabled | SHOULD_ASK : enabled;
 }
 
 const char *machine_start(struct arena *arena)
 {
-    char name[32];
-    format_into(name, sizeof name, "libZydis.so.%d.%d", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
-                ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
-    void *zydis = tools_open(name);
+    int major = ZYDIS_VERSION_MAJOR(ZYDIS_VERSION), minor = ZYDIS_VERSION_MINOR(ZYDIS_VERSION);
+    void *zydis = tools_open(arena_format(arena, "libZydis.so.%d.%d", major, minor));
     if (!zydis)
-        return tools_failure(arena, "Zydis");
+        return tools_failure(arena, "Zydis", arena_format(arena, "libzydis%d.%d", major, minor));
     TOOL(zydis, ZydisDecoderInit)(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     zydis_decode = TOOL(zydis, ZydisDecoderDecodeInstruction);
     thunk_features = vector_features();
