@@ -40,6 +40,11 @@ behaves_as_before() {
         and region("touch").counts["page-faults"].total == 100 and region("outer").calls == 1'
     holds '(.threads | length) == 2 and .dropped == [] and warned("other")'
     [[ ! -e papi_hl_output ]]
+    for read in 1 2 9; do
+        holds "region(\"touch/touch [read $read]\").counts[\"page-faults\"].total == 5 * $read"
+    done
+    holds 'region("touch/touch [later reads]") | .calls == 11 and .wall_ns.self == 0
+        and (.counts["page-faults"] | .min == 50 and .max == 100)'
 }
 
 @test "so do those of a libpapi.a that is linked into the program" {
@@ -83,7 +88,8 @@ END
     gfortran -I/usr/include "$ROOT/tests/programs/peers/both.f90" -lpapi -llikwid -o both
     run -0 measure PMC_MARKERS=papi,likwid PMC_EVENTS="$SOFTWARE_EVENTS" ./both
     [[ $output == "0 0 0 -14 0 3 3" ]]
-    holds '[.regions[] | [.path, .calls]] == [[["outer"], 1], [["outer", "inner"], 3]]'
+    holds '[.regions[] | [.path, .calls]] ==
+        [[["outer"], 1], [["outer", "inner"], 3], [["outer", "outer [read 1]"], 1]]'
 }
 
 @test "libraries that are loaded with RTLD_LOCAL are taken over too, each time" {

@@ -1,4 +1,6 @@
 /* PAPI's high-level calls. Its Fortran ones convert the name and call these. */
+#include "base/out.h"
+#include "hooks/admit.h"
 #include "hooks/named.h"
 #include "hooks/replacements.h"
 
@@ -19,10 +21,34 @@ static int end_region(const char *name)
     return marker_end_checked(name) ? PAPI_OK : PAPI_EMISC;
 }
 
-/* PAPI would keep each reading for its report. Ours has no place that grows with calls. */
-static int read_region(const char *name)
+/* The first few of each call have a region each, so that memory does not grow with them. */
+static void record_reading(struct regions *regions, const struct name *name)
 {
-    return marker_is_open(name) ? PAPI_OK : PAPI_EMISC;
+    enum { NUMBERED = 9, NAME_SHOWN = 200 };
+    struct frame *frame = regions->top;
+    while (frame->name != name)
+        frame--;
+    char text[NAME_SHOWN + sizeof " [later reads]"];
+    if (frame->readings < NUMBERED)
+        format_into(text, sizeof text, "%.*s [read %d]", NAME_SHOWN, name_text(name), ++frame->readings);
+    else
+        format_into(text, sizeof text, "%.*s [later reads]", NAME_SHOWN, name_text(name));
+    regions_record_so_far(regions, frame, text);
+}
+
+static int read_region(const char *text)
+{
+    struct thread *thread = admit(true);
+    if (!thread || !marker_is_open(text))
+        return PAPI_EMISC;
+    thread_stop(thread, GATE_OWN_WORK);
+    thread_enter(thread);
+    const struct name *name = marker_find_name(text);
+    if (!name->ignored)
+        record_reading(&thread->regions, name);
+    thread_leave(thread);
+    thread_restart(thread, GATE_OWN_WORK);
+    return PAPI_OK;
 }
 
 static int stop(void)

@@ -187,6 +187,22 @@ void regions_frame_so_far(const struct regions *regions, const struct frame *fra
     }
 }
 
+static void record_noisy_call(struct regions *regions, const struct frame *frame,
+                              struct region *region)
+{
+    regions_frame_so_far(regions, frame, regions->scratch);
+    region_add_noisy_call(region, regions->arena, regions->scratch);
+    region->last_ended = regions->now;
+}
+
+void regions_record_so_far(struct regions *regions, const struct frame *frame, const char *text)
+{
+    struct name *name = find_or_add_name(regions, text);
+    struct region *region = name ? find_or_add_child(regions, name) : NULL;
+    if (region)
+        record_noisy_call(regions, frame, region);
+}
+
 static void record_call(struct regions *regions, const struct frame *frame)
 {
     if (frame->is_reentry) {
@@ -196,9 +212,7 @@ static void record_call(struct regions *regions, const struct frame *frame)
                       1);
         regions_finish_quiet_call(regions, frame, true);
     } else {
-        regions_frame_so_far(regions, frame, regions->scratch);
-        region_add_noisy_call(frame->region, regions->arena, regions->scratch);
-        frame->region->last_ended = regions->now;
+        record_noisy_call(regions, frame, frame->region);
         frame->name->open = NULL;
     }
 }

@@ -14,6 +14,7 @@ struct frame {
     struct name *name;
     uint64_t start;  /* on the regions' clock */
     bool is_reentry; /* of a name that is open further down: a call, with nothing to measure */
+    uint8_t readings; /* how often it has been recorded while open; the caller counts them */
 };
 
 /* What has gone wrong, for the report's warnings. */
@@ -90,6 +91,9 @@ void regions_end(struct regions *regions, const char *text);
 void regions_frame_so_far(const struct regions *regions, const struct frame *frame,
                           int64_t *values);
 
+/* Records that as one call of the region `text`, which is charged nothing of its own. */
+void regions_record_so_far(struct regions *regions, const struct frame *frame, const char *text);
+
 /* Forgets the finished calls of that name's regions and those inside them; of all if it is NULL. */
 void regions_reset(struct regions *regions, const char *text);
 
@@ -148,7 +152,7 @@ ALWAYS_INLINE void regions_push(struct regions *regions, struct name *name, stru
                                 bool has_groups)
 {
     struct frame *frame = ++regions->top;
-    *frame = (struct frame){region, name, regions->now, name->open != NULL};
+    *frame = (struct frame){region, name, regions->now, name->open != NULL, 0};
     name->open = region;
     if (has_groups)
         regions_note_grouped_starts(regions);

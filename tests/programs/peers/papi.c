@@ -12,8 +12,11 @@ static void *touch_100_pages(void *unused)
     size_t page = getpagesize();
     char *memory = mmap(NULL, 100 * page, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     PAPI_hl_region_begin("touch");
-    for (size_t i = 0; i < 100; i++)
-        ((volatile char *)memory)[i * page] = 1;
+    for (size_t i = 1; i <= 100; i++) {
+        ((volatile char *)memory)[(i - 1) * page] = 1;
+        if (i % 5 == 0)
+            PAPI_hl_read("touch");
+    }
     PAPI_hl_region_end("touch");
     return unused;
 }
