@@ -354,6 +354,18 @@ check_openmp() {
     done
 }
 
+@test "the shortest functions are hooked where there is no padding, alone and with their neighbours" {
+    for i in {1..12}; do
+        echo "int add$i(int a, int b) { return a + b; } int mix$i(int a) { return a * 12345 + a / $((i + 6)); }"
+    done >short.c
+    echo "int main(int one) { return $(printf 'add%d(one, 1) + mix%d(one) + ' {1..12}{,}) - 12 * 12347; }" >>short.c
+    gcc -Os -fno-inline -fno-ipa-icf -fcf-protection=none short.c -o short
+    measure PMC_FUNCTIONS=add9 ./short
+    calls add9=1
+    measure PMC_FUNCTIONS='add*@short,mix*@short' ./short
+    calls {add,mix}{1..12}=1
+}
+
 @test "Python's sqlite3 and zlib" {
     measure PMC_FUNCTIONS=sqlite3_step,deflateEnd /usr/bin/python3 -c '
 import sqlite3, zlib

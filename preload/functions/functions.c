@@ -80,8 +80,9 @@ static void search_new_modules(void *unused)
 
 /*
  * glibc runs a new library's constructors through _dl_catch_exception(NULL, ...), once it has been
- * relocated. That is in libc up to 2.36, then in the dynamic linker. Wrapping dlopen would miss the constructors and change the caller, whose search path
- * it uses. The hook for debuggers comes before relocation, and holds their breakpoint.
+ * relocated. That is in libc up to 2.36, then in the dynamic linker. Wrapping dlopen would miss the
+ * constructors and change the caller, whose search path it uses. The hook for debuggers comes
+ * before relocation, and holds their breakpoint.
  */
 static void tap_loader(const struct call_entry *call)
 {
@@ -124,7 +125,8 @@ static void check_loader_tap(void)
         dlerror(); /* or the host would find it */
     else if (!has_seen_load)
         ledger_drop("libraries that are loaded later",
-                    "dlopen cannot be watched in this process, so they are not searched; add them to LD_PRELOAD");
+                    "dlopen cannot be watched in this process, so they are not searched; add them "
+                    "to LD_PRELOAD");
 }
 
 void functions_want(struct taps *taps)
@@ -201,7 +203,15 @@ const struct dropped *functions_dropped(struct arena *arena, const struct droppe
         rest = prepend(arena, dropped->name, dropped->reason, rest);
     for (const struct taps *taps = wanted.taps; taps; taps = taps->next)
         if (taps->name && !taps->was_found)
-            rest = prepend(arena, taps->name, failure ?: arena_format(arena, "none of its marker functions is in the program or its libraries%s; if it was linked statically, do not strip the program", unreadable ?: ""), rest);
+            rest = prepend(
+                arena, taps->name,
+                failure
+                    ?: arena_format(
+                           arena,
+                           "none of its marker functions is in the program or its libraries%s; if "
+                           "it was linked statically, do not strip the program",
+                           unreadable ?: ""),
+                rest);
     if (wants_openmp && !openmp_was_used())
         rest = prepend(arena, "openmp",
                        failure ?: "no parallel construct has run through libgomp or libomp", rest);

@@ -3,7 +3,9 @@
 #include "base/macros.h"
 #include "base/sys.h"
 
-enum { BITMAP_COUNT = 4, WORD_BITS = 64 };
+#include <string.h>
+
+enum { BITMAP_COUNT = 6, WORD_BITS = 64 };
 
 static size_t words_of(const struct image *image)
 {
@@ -30,6 +32,8 @@ static void mark_start(void *context, const struct symbol *symbol)
     mark(layout, layout->starts, symbol->address);
     if (!symbol->name)
         mark(layout, layout->unwindable, symbol->address);
+    else if (!strstr(symbol->name, ".cold"))
+        mark(layout, layout->named, symbol->address);
 }
 
 bool layout_open(struct layout *layout, const struct image *image)
@@ -38,7 +42,13 @@ bool layout_open(struct layout *layout, const struct image *image)
     uint64_t *bits = sys_map(BITMAP_COUNT * words * sizeof *bits);
     if (!bits)
         return false;
-    *layout = (struct layout){image, bits, bits + words, bits + 2 * words, bits + 3 * words, false};
+    *layout = (struct layout){.image = image,
+                              .starts = bits,
+                              .named = bits + words,
+                              .unwindable = bits + 2 * words,
+                              .watched = bits + 3 * words,
+                              .entered = bits + 4 * words,
+                              .displaced = bits + 5 * words};
     mark(layout, layout->starts, image->start);
     image_visit_symbols(image, mark_start, layout);
     image_visit_unwind_entries(image, mark_start, layout);
@@ -70,6 +80,21 @@ uintptr_t layout_next_start(const struct layout *layout, uintptr_t address)
 bool layout_has_unwind_entry(const struct layout *layout, uintptr_t function)
 {
     return is_marked(layout, layout->unwindable, function);
+}
+
+bool layout_is_ordinary(const struct layout *layout, uintptr_t function)
+{
+    return layout_has_unwind_entry(layout, function) && is_marked(layout, layout->named, function);
+}
+
+void layout_note_displaced(struct layout *layout, uintptr_t function)
+{
+    mark(layout, layout->displaced, function);
+}
+
+bool layout_is_displaced(const struct layout *layout, uintptr_t function)
+{
+    return is_marked(layout, layout->displaced, function);
 }
 
 bool layout_decode(const struct layout *layout, struct instruction *instruction, uintptr_t address)

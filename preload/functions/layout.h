@@ -7,7 +7,7 @@
 struct layout {
     const struct image *image;
     /* Each has a bit for every byte of code. */
-    uint64_t *starts, *unwindable, *watched, *entered;
+    uint64_t *starts, *named, *unwindable, *watched, *entered, *displaced;
     bool is_watching;
 };
 
@@ -20,6 +20,13 @@ uintptr_t layout_function_start(const struct layout *layout, uintptr_t address);
 uintptr_t layout_next_start(const struct layout *layout, uintptr_t address);
 
 bool layout_has_unwind_entry(const struct layout *layout, uintptr_t function);
+
+/* Whether it has that and a symbol, and is no cold part, which unwinders enter anywhere. */
+bool layout_is_ordinary(const struct layout *layout, uintptr_t function);
+
+/* A displaced function starts with a jump to its moved instructions, but has no hook. */
+void layout_note_displaced(struct layout *layout, uintptr_t function);
+bool layout_is_displaced(const struct layout *layout, uintptr_t function);
 
 /* Decodes the file's instruction for this address. */
 bool layout_decode(const struct layout *layout, struct instruction *instruction, uintptr_t address);

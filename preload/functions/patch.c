@@ -17,7 +17,8 @@ struct patch {
     uintptr_t next_start; /* up to here, there may be padding */
     size_t jump_size;
     uintptr_t moved_end;
-    /* Padding that holds the real jump when only a short one fits into the function; or 0. */
+    bool has_jump_table;
+    /* The place of the real jump when only a short one fits into the function; or 0. */
     uintptr_t hop;
 };
 
@@ -62,13 +63,12 @@ static const char *cover_jump(struct patch *patch)
 static const char *cover_loops(struct patch *patch)
 {
     uintptr_t least = patch->moved_end, before, decoded = patch->start;
-    bool has_jump_table = false;
     do {
         before = patch->moved_end;
         FOR_EACH_INSTRUCTION(instruction, patch->layout, patch->start, patch->end)
         {
             decoded = end_of(&instruction);
-            has_jump_table |= instruction.flow == FLOW_INDIRECT_JUMP;
+            patch->has_jump_table |= instruction.flow == FLOW_INDIRECT_JUMP;
             if (goes_into_moved(patch, &instruction))
                 patch->moved_end = MAX(patch->moved_end, decoded);
         }
@@ -76,7 +76,7 @@ static const char *cover_loops(struct patch *patch)
     if (decoded < patch->end)
         return "its code cannot be decoded; name its caller";
     if (patch->moved_end != least &&
-        (has_jump_table || patch->moved_end - patch->start > MOVED_LIMIT))
+        (patch->has_jump_table || patch->moved_end - patch->start > MOVED_LIMIT))
         return "a loop leads back into its first instructions" REBUILD;
     return NULL;
 }
@@ -104,13 +104,37 @@ static const char *plan_move(struct patch *patch, const struct layout *layout, u
     return cover_jump(patch) ?: cover_loops(patch) ?: check_calls(patch);
 }
 
-void patch_prepare(const struct patcher *patcher, uintptr_t function, size_t size)
+static bool plan_short_move(struct patch *patch, const struct layout *layout, uintptr_t function,
+                            size_t size)
+{
+    return machine.short_jump_size &&
+           !plan_move(patch, layout, function, size, machine.short_jump_size);
+}
+
+/* The lowest and the highest address that its short jump can reach. */
+static uintptr_t lowest_hop(const struct patch *patch)
+{
+    return MAX(patch->start + patch->jump_size - machine.short_jump_reach,
+               patch->layout->image->start);
+}
+
+static uintptr_t highest_hop(const struct patch *patch)
+{
+    return MIN(patch->start + patch->jump_size + machine.short_jump_reach,
+               patch->layout->image->end);
+}
+
+bool patch_prepare(const struct patcher *patcher, uintptr_t function, size_t size)
 {
     struct patch patch;
-    if (!plan_move(&patch, patcher->layout, function, size, machine.jump_size) ||
-        (machine.short_jump_size &&
-         !plan_move(&patch, patcher->layout, function, size, machine.short_jump_size)))
+    if (!plan_move(&patch, patcher->layout, function, size, machine.jump_size)) {
         layout_watch(patcher->layout, function + machine.alignment, patch.moved_end);
+        return false;
+    }
+    if (!plan_short_move(&patch, patcher->layout, function, size))
+        return false;
+    layout_watch(patcher->layout, lowest_hop(&patch), highest_hop(&patch) + MOVED_LIMIT);
+    return true;
 }
 
 static bool is_untouched(const struct layout *layout, uintptr_t start, uintptr_t end)
@@ -152,12 +176,10 @@ static bool is_dead_padding(const struct patch *patch, uintptr_t start)
            is_untouched(layout, start, end);
 }
 
-static bool find_hop(struct patch *patch)
+static bool find_padding(struct patch *patch)
 {
     const struct layout *layout = patch->layout;
-    uintptr_t from = patch->start + patch->jump_size;
-    uintptr_t low = MAX(from - machine.short_jump_reach, layout->image->start);
-    uintptr_t high = MIN(from + machine.short_jump_reach, layout->image->end);
+    uintptr_t low = lowest_hop(patch), high = highest_hop(patch);
     for (uintptr_t function = layout_function_start(layout, low), next; function < high;
          function = next) {
         next = layout_next_start(layout, function);
@@ -171,18 +193,6 @@ static bool find_hop(struct patch *patch)
         }
     }
     return false;
-}
-
-static const char *plan(struct patch *patch, const struct patcher *patcher, uintptr_t function,
-                        size_t size)
-{
-    const char *obstacle = plan_move(patch, patcher->layout, function, size, machine.jump_size)
-                               ?: check_entry(patch, patcher->may_be_running);
-    if (obstacle && machine.short_jump_size &&
-        !plan_move(patch, patcher->layout, function, size, machine.short_jump_size) &&
-        !check_entry(patch, patcher->may_be_running) && find_hop(patch))
-        return NULL;
-    return obstacle;
 }
 
 /* The first pass learns where each instruction goes, for the branches among them. */
@@ -230,35 +240,87 @@ static const char *write_jumps(const struct patch *patch, struct code *code, uin
 }
 
 /* Memory that is within a jump's reach of all the module's code, and of data a little beyond. */
-static uintptr_t next_stub(const struct patcher *patcher)
+static uintptr_t next_code(const struct patcher *patcher)
 {
     const struct image *image = patcher->layout->image;
     size_t size = image->end - image->start;
     if (size >= machine.jump_reach)
         return 0;
-    return code_pool_next(patcher->pool, patcher->arena, image->start,
+    return code_pool_next(&patcher->hooked->pool, &patcher->hooked->arena, image->start,
                           MIN(machine.jump_reach - size, machine.jump_reach / 4));
+}
+
+/* Makes the function jump to the hook's stub, if there is a hook, then to the moved instructions.
+ */
+static const char *install(const struct patcher *patcher, const struct patch *patch,
+                           struct hook *hook)
+{
+    struct code code = {.address = next_code(patcher)};
+    if (!code.address)
+        return OUT_OF_REACH;
+    if (hook) {
+        if (hook->replacement)
+            machine_far_jump(&code, (uintptr_t)hook->replacement);
+        else
+            machine_stub(&code, hook);
+        hook->target = code_end(&code);
+    }
+    if (layout_is_displaced(patcher->layout, patch->start))
+        machine_jump(&code, machine_guess_target((const uint8_t *)patch->start, patch->start));
+    else
+        move_instructions(patch, &code);
+    if (code.failed)
+        return "one of its first instructions cannot be moved" REBUILD;
+    if (code_pool_add(&patcher->hooked->pool, &code) < 0)
+        return CODE_IS_FORBIDDEN;
+    const char *failure = write_jumps(patch, &code, code.address);
+    if (!failure)
+        hooked_note_patch(patcher->hooked, patcher->layout->image, patch->start);
+    return failure;
+}
+
+/* Moves two jumps' worth of a function's instructions away. It needs only the first itself. */
+static bool displace(const struct patcher *patcher, uintptr_t function)
+{
+    struct patch patch;
+    if (!layout_is_ordinary(patcher->layout, function) ||
+        plan_move(&patch, patcher->layout, function, 0, 2 * machine.jump_size) ||
+        patch.has_jump_table || check_entry(&patch, patcher->may_be_running) ||
+        install(patcher, &patch, NULL))
+        return false;
+    layout_note_displaced(patcher->layout, function);
+    return true;
+}
+
+/* Code that is built with -O1 or -Os has no padding. */
+static bool displace_neighbour(const struct patcher *patcher, struct patch *patch)
+{
+    for (uintptr_t function = lowest_hop(patch); function + machine.jump_size <= highest_hop(patch);
+         function = layout_next_start(patcher->layout, function)) {
+        patch->hop = function + machine.jump_size;
+        if (function != patch->start && displace(patcher, function))
+            return true;
+    }
+    return false;
+}
+
+static const char *plan(struct patch *patch, const struct patcher *patcher, uintptr_t function,
+                        size_t size)
+{
+    const char *cramped = plan_move(patch, patcher->layout, function, size, machine.jump_size);
+    if (layout_is_displaced(patcher->layout, function))
+        return NULL;
+    const char *obstacle = cramped ?: check_entry(patch, patcher->may_be_running);
+    if (obstacle && plan_short_move(patch, patcher->layout, function, size) &&
+        !check_entry(patch, patcher->may_be_running) &&
+        (find_padding(patch) || (cramped && displace_neighbour(patcher, patch))))
+        return NULL;
+    return obstacle;
 }
 
 const char *patch_apply(const struct patcher *patcher, uintptr_t function, size_t size,
                         struct hook *hook)
 {
     struct patch patch;
-    const char *obstacle = plan(&patch, patcher, function, size);
-    if (obstacle)
-        return obstacle;
-    struct code code = {.address = next_stub(patcher)};
-    if (!code.address)
-        return OUT_OF_REACH;
-    if (hook->replacement)
-        machine_far_jump(&code, (uintptr_t)hook->replacement);
-    else
-        machine_stub(&code, hook);
-    hook->target = code_end(&code);
-    move_instructions(&patch, &code);
-    if (code.failed)
-        return "one of its first instructions cannot be moved" REBUILD;
-    if (code_pool_add(patcher->pool, &code) < 0)
-        return CODE_IS_FORBIDDEN;
-    return write_jumps(&patch, &code, code.address);
+    return plan(&patch, patcher, function, size) ?: install(patcher, &patch, hook);
 }

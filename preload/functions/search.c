@@ -20,7 +20,7 @@ struct target {
     const struct tap *tap;
     const char *refusal;  /* why it must not be a region; a tap is still safe */
     const char *obstacle; /* why it cannot be patched */
-    bool is_utility, is_hooked;
+    bool is_utility, is_cramped, is_hooked;
     struct target *next;
 };
 
@@ -107,7 +107,8 @@ static void match_taps(struct search *search, const struct symbol *symbol, struc
 {
     for (const struct tap *tap = taps->list; tap->symbol; tap++) {
         struct target *target;
-        if (tap->symbol[0] != symbol->name[0] || fnmatch(tap->symbol, search->names.symbol, 0) != 0 ||
+        if (tap->symbol[0] != symbol->name[0] ||
+            fnmatch(tap->symbol, search->names.symbol, 0) != 0 ||
             !(target = target_of(search, symbol)))
             continue;
         target->tap = tap;
@@ -163,7 +164,7 @@ static const char *obstacle_of(const struct layout *layout, const struct target 
 
 static const char *hook_target(const struct patcher *patcher, const struct target *target)
 {
-    struct hook *hook = ARENA_NEW(patcher->arena, struct hook, 1);
+    struct hook *hook = ARENA_NEW(&patcher->hooked->arena, struct hook, 1);
     if (!hook)
         return "out of memory";
     *hook = (struct hook){.region = target->refusal ? NULL : target->region,
@@ -174,27 +175,32 @@ static const char *hook_target(const struct patcher *patcher, const struct targe
     return patch_apply(patcher, target->address, target->size, hook);
 }
 
+static void hook_those(const struct search *search, const struct patcher *patcher, bool are_cramped)
+{
+    for (struct target *target = search->targets; target; target = target->next) {
+        if (!image_holds(&search->image, target->address) || target->obstacle ||
+            target->is_cramped != are_cramped)
+            continue;
+        target->obstacle = hook_target(patcher, target);
+        target->is_hooked = !target->obstacle;
+    }
+}
+
 static void hook_selected_code(const struct search *search, struct hooked *hooked,
                                bool may_be_running)
 {
     const struct image *image = &search->image;
     struct layout layout;
-    struct patcher patcher = {&layout, &hooked->pool, &hooked->arena, may_be_running};
+    struct patcher patcher = {&layout, hooked, may_be_running};
     if (!layout_open(&layout, image))
         return;
     for (struct target *target = search->targets; target; target = target->next)
         if (image_holds(image, target->address) &&
             !(target->obstacle = obstacle_of(&layout, target)))
-            patch_prepare(&patcher, target->address, target->size);
+            target->is_cramped = patch_prepare(&patcher, target->address, target->size);
     layout_search_entrances(&layout);
-    for (struct target *target = search->targets; target; target = target->next) {
-        if (!image_holds(image, target->address) || target->obstacle)
-            continue;
-        target->obstacle = hook_target(&patcher, target);
-        target->is_hooked = !target->obstacle;
-        if (target->is_hooked)
-            hooked_note_patch(hooked, image, target->address);
-    }
+    hook_those(search, &patcher, true);
+    hook_those(search, &patcher, false);
     layout_close(&layout);
 }
 

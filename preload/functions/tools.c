@@ -19,8 +19,9 @@ void *tools_open(const char *file)
 
 const char *tools_failure(struct arena *arena, const char *product, const char *package)
 {
-    return arena_format(arena, "hooking needs %s, which cannot be loaded; install it, on Debian as %s (%s)",
-                        product, package, dlerror());
+    return arena_format(
+        arena, "hooking needs %s, which cannot be loaded; install it, on Debian as %s (%s)",
+        product, package, dlerror());
 }
 
 const char *tools_load(struct arena *arena)
@@ -55,7 +56,8 @@ bool tools_demangle(const char *symbol, char *text, size_t size)
         return false;
     tools_load_demangler();
     if (!demangle) {
-        ledger_drop("C++ names", "they stay mangled, because libstdc++.so.6 cannot be loaded; install it, on Debian as libstdc++6");
+        ledger_drop("C++ names", "they stay mangled, because libstdc++.so.6 cannot be loaded; "
+                                 "install it, on Debian as libstdc++6");
         return false;
     }
     char *demangled = demangle(symbol, NULL, NULL, NULL);

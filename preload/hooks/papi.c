@@ -30,7 +30,8 @@ static void record_reading(struct regions *regions, const struct name *name)
         frame--;
     char text[NAME_SHOWN + sizeof " [later reads]"];
     if (frame->readings < NUMBERED)
-        format_into(text, sizeof text, "%.*s [read %d]", NAME_SHOWN, name_text(name), ++frame->readings);
+        format_into(text, sizeof text, "%.*s [read %d]", NAME_SHOWN, name_text(name),
+                    ++frame->readings);
     else
         format_into(text, sizeof text, "%.*s [later reads]", NAME_SHOWN, name_text(name));
     regions_record_so_far(regions, frame, text);

@@ -12,8 +12,8 @@ enum { REGIONS_LIMIT = 200000, REGION_DEPTH_LIMIT = 1000, OPEN_REGIONS_LIMIT = 1
 struct frame {
     struct region *region;
     struct name *name;
-    uint64_t start;  /* on the regions' clock */
-    bool is_reentry; /* of a name that is open further down: a call, with nothing to measure */
+    uint64_t start;   /* on the regions' clock */
+    bool is_reentry;  /* of a name that is open further down: a call, with nothing to measure */
     uint8_t readings; /* how often it has been recorded while open; the caller counts them */
 };
 
