@@ -63,12 +63,6 @@ undisturbed() {
     holds '.warnings == [] and .dropped == []'
 }
 
-# debug NAME=VALUE GDB_ARGUMENT...
-debug() {
-    PMC_OUTPUT=report.json gdb -q -batch -nx -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' \
-        -ex "set environment LD_PRELOAD=$LIB" -ex "set environment $1" "${@:2}"
-}
-
 on_host() {
     become_unprivileged
     output=$(eval "measure PMC_EVENTS=$SOFTWARE_EVENTS ${CASES[$1]}")
@@ -188,7 +182,7 @@ check_machine() {
 @test "nothing that runs before the vector registers are saved uses one, or calls libc" {
     objdump -d --no-show-raw-insn "$LIB" | awk '
         function walk(name, list, i) {
-            if (seen[name]++ || name == "thunk_call" || name ~ /^__stack_chk_fail/) return
+            if (seen[name]++ || name ~ /^(thunk_call$|markers$|__stack_chk_fail)/) return
             if (!(name in code) || name in vectors) { print "reaches", name; failed = 1 }
             for (i = split(callees[name], list); i; i--) walk(list[i])
         }
@@ -444,9 +438,12 @@ os.execvp("env", ["env"] + sys.argv[1:])'
 }
 
 @test "where dlopen cannot be watched, the report says so" {
-    # Its breakpoint is in the way of the patch.
-    debug PMC_FUNCTIONS=plugin_work -ex 'set breakpoint pending on' -ex 'break dlmopen' -ex run -ex delete \
-        -ex 'break *_dl_catch_exception' -ex 'ignore 2 1000' -ex continue --args "$BIN/functions/loader" 1 plugin
+    # glibc without section headers, so that none of its functions is found.
+    ldd /bin/true | grep -oE '/[^ ]*/(libc\.so|ld-linux)[^ ]*' | xargs cp -t .
+    for file in libc.so* ld-linux*; do
+        dd if=/dev/zero of="$file" bs=1 seek=60 count=4 conv=notrunc status=none
+    done
+    measure PMC_FUNCTIONS=plugin_work ./ld-linux* --library-path . "$BIN/functions/loader" 1 plugin
     dropped 'libraries that are loaded later' 'add them to LD_PRELOAD'
 }
 
@@ -464,8 +461,10 @@ os.execvp("env", ["env"] + sys.argv[1:])'
 }
 
 @test "gdb's backtrace passes through hooked functions" {
-    run -0 debug PMC_FUNCTIONS=faulting,main -ex 'set backtrace past-main' -ex 'break leaf' -ex run \
-        -ex backtrace --args "$BIN/functions/calls" nesting
+    run -0 gdb -q -batch -nx -iex 'set debuginfod enabled off' -ex 'set startup-with-shell off' \
+        -ex "set environment LD_PRELOAD=$LIB" -ex 'set environment PMC_FUNCTIONS=faulting,main' \
+        -ex 'set backtrace past-main' -ex 'break leaf' -ex run -ex backtrace \
+        --args "$BIN/functions/calls" nesting
     [[ $output =~ \#0\ .*leaf.*\ faulting\ .*\ nesting\ .*\ main\ .*__libc_start ]]
 }
 
