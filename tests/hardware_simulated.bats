@@ -50,6 +50,18 @@ counted() {
     holds '.[0] | .traps >= 400 and .traps <= 440 and .reads == 0' out.json
 }
 
+@test "a preset that takes several counters is counted under the name that the user wrote" {
+    PMC_EVENTS=PAPI_BR_PRC,loads,stores,PAPI_LST_INS simulate begin:a work:10 begin:b work:3 end:b end:a read
+    # Here there are more misses than branches.
+    holds '.counts.PAPI_BR_PRC == 0 and event("PAPI_BR_PRC").description != "" and .metrics.PAPI_BR_PRC == null'
+    jq -e '.dropped == []' report.json || skip "this CPU has no definition of loads"
+    holds 'all(.counts, .threads[0].counts, (region("a").counts | map_values(.total), map_values(.self));
+        .PAPI_LST_INS > 0 and .PAPI_LST_INS == .loads + .stores) and .events[-1].name == "PAPI_LST_INS"'
+    holds '.[0] | length == 6 and .[5] > 0 and .[5] == .[2] + .[3]' out.json
+    "$BUILD/pmcinject" report --format json report.json >merged.json
+    holds ".counts == $(jq -c .counts report.json)" merged.json
+}
+
 @test "the markers' own counts are taken out, of the parent too, and stated" {
     SIM_READ_WORK=7 simulate begin:a work:5 repeat:50 begin:b work:10 read end:b 'done' end:a
     counted a/b 10

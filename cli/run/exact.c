@@ -15,6 +15,17 @@ static void put_shared_events(FILE *list, const struct plan *plan)
             fprintf(list, "%s,", plan->events[plan->groups[g].members[i]].written_name);
 }
 
+static bool has_all_parts(const struct plan *plan, const struct event_group *group,
+                          const struct metric *formula)
+{
+    size_t missing = 0;
+    for (size_t i = 0; i < plan->event_count; i++)
+        missing += metric_uses(formula, i);
+    for (size_t i = 0; i < group->member_count; i++)
+        missing -= metric_uses(formula, group->members[i]);
+    return !missing;
+}
+
 static const char *pass_for(const struct plan *plan, const struct event_group *group)
 {
     char *text;
@@ -24,6 +35,9 @@ static const char *pass_for(const struct plan *plan, const struct event_group *g
     for (size_t i = 0; i < group->member_count; i++)
         fprintf(list, "%c%s", i ? ',' : '{', plan->events[group->members[i]].written_name);
     fputc('}', list);
+    for (size_t i = 0; i < plan->derived_count; i++)
+        if (has_all_parts(plan, group, &plan->metrics[i]))
+            fprintf(list, ",%s", plan->derived[i].name);
     fclose(list);
     return cli_need(text);
 }
@@ -38,6 +52,14 @@ const char **exact_passes(const struct plan *plan, struct arena *arena)
     return count > 1 ? passes : NULL;
 }
 
+static bool has_event(const struct report *report, const char *name)
+{
+    for (size_t i = 0; i < report->event_count; i++)
+        if (strcmp(report->events[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 void exact_complete(struct report *report, const struct plan *plan, struct arena *arena)
 {
     const char **names = CLI_NEW(arena, const char *, report->event_count + 1);
@@ -49,7 +71,8 @@ void exact_complete(struct report *report, const struct plan *plan, struct arena
     for (size_t i = 0; i < plan->metric_count; i++) {
         struct metric *metric = &metrics[report->metric_count];
         *metric = plan->metrics[i];
-        report->metric_count += !metric_compile(metric, arena, names, report->event_count);
+        report->metric_count += (i >= plan->derived_count || !has_event(report, metric->name)) &&
+                                !metric_compile(metric, arena, names, report->event_count);
     }
     for (const struct dropped *dropped = plan->dropped; dropped; dropped = dropped->next) {
         struct dropped *copy = CLI_NEW(arena, struct dropped, 1);

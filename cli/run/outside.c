@@ -2,6 +2,7 @@
 
 #include "base/sys.h"
 #include "cli.h"
+#include "report/derived.h"
 
 #include <unistd.h>
 
@@ -127,4 +128,5 @@ void outside_finish(struct outside *outside, struct arena *arena, const struct o
     report->metric_count = plan->metric_count;
     report->dropped = plan->dropped;
     report->advice = plan->advice;
+    derived_add_to(report, plan, arena);
 }

@@ -42,17 +42,30 @@ struct metric chosen_metrics_prepare(struct chosen_metrics *metrics, const char 
     return metric;
 }
 
-void chosen_metrics_add(struct chosen_metrics *metrics, struct metric metric)
+/* NULL if there is one of that name already. */
+static struct chosen_metric *add(struct chosen_metrics *metrics, struct metric metric)
 {
     for (struct chosen_metric *other = metrics->first; other; other = other->next)
         if (same_name(other->metric.name, metric.name))
-            return;
+            return NULL;
     struct chosen_metric *added = ARENA_NEW(metrics->machine->arena, struct chosen_metric, 1);
     if (!added)
-        return;
+        return NULL;
     added->metric = metric;
     LIST_APPEND(metrics->first, metrics->last, added);
     metrics->count++;
+    return added;
+}
+
+void chosen_metrics_add(struct chosen_metrics *metrics, struct metric metric, const char *base,
+                        struct meaning meaning)
+{
+    struct chosen_metric *added = add(metrics, metric);
+    if (!added || strchr(metric.formula, '/') || definition_find(metrics->settings->metrics, base))
+        return;
+    if (!meaning.description.length) /* on other CPUs it is a plain event */
+        builtin_find(metrics->machine, 0, BUILTIN_EVENTS, base, &meaning);
+    added->count_description = span_copy(meaning.description, metrics->machine->arena);
 }
 
 static void add_own(struct chosen_metrics *metrics, const struct definition *own)
@@ -63,7 +76,7 @@ static void add_own(struct chosen_metrics *metrics, const struct definition *own
     if (mistake)
         warning_add("%s: the metric '%s' is left out: %s", own->origin, own->name, mistake);
     else
-        chosen_metrics_add(metrics, metric);
+        add(metrics, metric);
 }
 
 /* Where the events are there in several scopes, the narrower ones show theirs in the name. */
@@ -85,10 +98,43 @@ static void add_automatic(struct chosen_metrics *metrics, const struct ini_entry
             continue;
         const char *name =
             arena_format(arena, "%s%s", entry->name, count > 1 ? suffixes[scope] : "");
-        chosen_metrics_add(metrics, (struct metric){.name = name,
-                                                    .formula = formulas[scope],
-                                                    .unit = span_copy(meaning.unit, arena)});
+        add(metrics, (struct metric){.name = name,
+                                     .formula = formulas[scope],
+                                     .unit = span_copy(meaning.unit, arena)});
     }
+}
+
+/* It has the source and scope of its parts. */
+static void add_derived(struct plan *plan, const struct chosen_metric *chosen)
+{
+    size_t part = 0;
+    while (part + 1 < plan->event_count && !metric_uses(&chosen->metric, part))
+        part++;
+    struct event_label *label = &plan->derived[plan->derived_count++];
+    *label = plan->events[part].label;
+    label->name = chosen->metric.name;
+    label->description = chosen->count_description;
+    plan->metrics[plan->metric_count++] = chosen->metric;
+}
+
+static void compile_all(struct chosen_metrics *metrics, struct plan *plan)
+{
+    struct arena *arena = metrics->machine->arena;
+    const char **names = ARENA_NEW(arena, const char *, plan->event_count);
+    plan->metrics = ARENA_NEW(arena, struct metric, metrics->count);
+    plan->derived = ARENA_NEW(arena, struct event_label, metrics->count);
+    if (!names || !plan->metrics || !plan->derived)
+        return;
+    for (size_t i = 0; i < plan->event_count; i++)
+        names[i] = plan->events[i].label.name;
+    for (struct chosen_metric *each = metrics->first; each; each = each->next)
+        if (each->count_description &&
+            !metric_compile(&each->metric, arena, names, plan->event_count))
+            add_derived(plan, each);
+    for (struct chosen_metric *each = metrics->first; each; each = each->next)
+        if (!each->count_description &&
+            !metric_compile(&each->metric, arena, names, plan->event_count))
+            plan->metrics[plan->metric_count++] = each->metric;
 }
 
 void chosen_metrics_finish(struct chosen_metrics *metrics, const struct candidate *events,
@@ -100,13 +146,5 @@ void chosen_metrics_finish(struct chosen_metrics *metrics, const struct candidat
     for (const struct ini_entry *entry = events ? builtin_automatic_metrics(arena) : NULL; entry;
          entry = entry->next)
         add_automatic(metrics, entry, events);
-    const char **names = ARENA_NEW(arena, const char *, plan->event_count);
-    plan->metrics = ARENA_NEW(arena, struct metric, metrics->count);
-    if (!names || !plan->metrics)
-        return;
-    for (size_t i = 0; i < plan->event_count; i++)
-        names[i] = plan->events[i].label.name;
-    for (struct chosen_metric *each = metrics->first; each; each = each->next)
-        if (!metric_compile(&each->metric, arena, names, plan->event_count))
-            plan->metrics[plan->metric_count++] = each->metric;
+    compile_all(metrics, plan);
 }

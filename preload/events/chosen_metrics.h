@@ -5,7 +5,8 @@
 #include "events/candidate.h"
 
 struct chosen_metric {
-    struct metric metric; /* not compiled yet */
+    struct metric metric;          /* not compiled yet */
+    const char *count_description; /* not NULL if it is a derived event */
     struct chosen_metric *next;
 };
 
@@ -29,8 +30,9 @@ struct metric chosen_metrics_prepare(struct chosen_metrics *metrics, const char 
                                      struct meaning meaning, const char *modifiers,
                                      const char **mistake);
 
-/* Adds a metric unless there is one of that name. */
-void chosen_metrics_add(struct chosen_metrics *metrics, struct metric metric);
+/* Adds one that the event list names. A built-in one that is a plain sum is a derived event. */
+void chosen_metrics_add(struct chosen_metrics *metrics, struct metric metric, const char *base,
+                        struct meaning meaning);
 
 /* Adds the user's metrics and the automatic ones, and compiles all for the plan's `events`. */
 void chosen_metrics_finish(struct chosen_metrics *metrics, const struct candidate *events,

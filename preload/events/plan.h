@@ -67,6 +67,9 @@ struct plan {
     size_t group_count;
     struct metric *metrics;
     size_t metric_count;
+    /* Events that take several counters. Their formulas are the first of the metrics. */
+    struct event_label *derived;
+    size_t derived_count;
     struct dropped *dropped;
     /* PERF_DENIED also when no event comes from perf; then perf must not be called at all. */
     enum perf_access access;

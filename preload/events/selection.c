@@ -184,7 +184,7 @@ static struct candidate *add_metric(struct selection *selection, const struct re
     }
     for (struct span rest = span_of(metric.formula), name; metric_take_event(&rest, &name);)
         select_candidate(selection, examine_input(selection, name), request->braces);
-    chosen_metrics_add(&selection->metrics, metric);
+    chosen_metrics_add(&selection->metrics, metric, request->base, meaning);
     return NULL;
 }
 

@@ -7,15 +7,22 @@
 
 #include <string.h>
 
+static const struct event_label *label_at(size_t index)
+{
+    const struct plan *plan = &process.plan;
+    return index < plan->event_count ? &plan->events[index].label
+                                     : &plan->derived[index - plan->event_count];
+}
+
 int pmcinject_event_count(void)
 {
-    return process_start() ? (int)process.plan.event_count : 0;
+    return process_start() ? (int)(process.plan.event_count + process.plan.derived_count) : 0;
 }
 
 int pmcinject_event_index(const char *event)
 {
     for (int i = 0, count = event ? pmcinject_event_count() : 0; i < count; i++)
-        if (strcmp(process.plan.events[i].label.name, event) == 0)
+        if (strcmp(label_at(i)->name, event) == 0)
             return i;
     return -1;
 }
@@ -24,7 +31,7 @@ int pmcinject_event_info(int index, struct pmc_event *event)
 {
     if (!event || index < 0 || index >= pmcinject_event_count())
         return 0;
-    const struct event_label *label = &process.plan.events[index].label;
+    const struct event_label *label = label_at(index);
     *event = (struct pmc_event){label->name, label->unit, label->description,
                                 source_names[label->source], scope_names[label->scope]};
     return 1;

@@ -1,6 +1,7 @@
 /* pmc_read: the calling thread's counts so far. */
 #include "hooks/admit.h"
 #include "hooks/exports.h"
+#include "report/derived.h"
 #include "threads/figures.h"
 #include "threads/meter.h"
 
@@ -49,13 +50,19 @@ static void refresh(struct thread *thread, uint64_t now)
 {
     struct live_counts *live = &thread->live;
     gather_totals(thread, now);
-    for (int i = 0; i < live->count; i++) {
+    size_t counted = channels.plan->event_count;
+    for (size_t i = 0; i < (size_t)live->count; i++) {
         struct live_count *event = &live->events[i];
-        struct count count = count_so_far(thread, channels.of_event[i]);
+        struct count count = i < counted
+                                 ? count_so_far(thread, channels.of_event[i])
+                                 : derived_count(channels.plan, i - counted, thread->metric_inputs);
         uint64_t handed_out =
             event->value == PMC_UNKNOWN ? 0 : event->value + (live->elapsed_ns & event->clock_mask);
         event->value = count.known ? MAX(count.value, handed_out) : PMC_UNKNOWN;
+        if (i >= counted)
+            continue;
         event->clock_mask = count.known && channels.of_event[i] == CHANNEL_CPU ? UINT64_MAX : 0;
+        thread->metric_inputs[i] = count_as_input(&count);
     }
     const struct tick_rate *rate = &thread->software.rate;
     live->since = now;

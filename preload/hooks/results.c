@@ -1,6 +1,7 @@
 /* A region's figures so far, for the program itself. */
 #include "hooks/admit.h"
 #include "hooks/exports.h"
+#include "report/derived.h"
 #include "threads/figures.h"
 
 #include <math.h>
@@ -87,10 +88,26 @@ int pmcinject_region_result(const char *name, struct pmc_result *result)
     return 1;
 }
 
-static void query_store(const struct query *query, uint64_t *values, int count)
+/* What is selected, as formulas take it. */
+static const double *query_inputs(const struct query *query)
 {
-    for (int i = 0; values && i < count; i++)
-        values[i] = query_value(query, channels.of_event[i]);
+    double *inputs = query->thread->metric_inputs;
+    for (size_t i = 0; i < channels.plan->event_count; i++) {
+        struct count count = query_count(query, channels.of_event[i]);
+        inputs[i] = count_as_input(&count);
+    }
+    return inputs;
+}
+
+static void query_store(const struct query *query, uint64_t *values, size_t capacity)
+{
+    size_t counted = channels.plan->event_count;
+    for (size_t i = 0; values && i < capacity; i++) {
+        struct count count = i < counted
+                                 ? query_count(query, channels.of_event[i])
+                                 : derived_count(channels.plan, i - counted, query_inputs(query));
+        values[i] = count.known ? count.value : PMC_UNKNOWN;
+    }
 }
 
 int pmcinject_region_counts(const char *name, uint64_t *totals, uint64_t *last, int capacity)
@@ -98,7 +115,7 @@ int pmcinject_region_counts(const char *name, uint64_t *totals, uint64_t *last, 
     struct query query;
     if (capacity <= 0 || !query_open(&query, name))
         return 0;
-    int count = MIN(capacity, (int)channels.plan->event_count);
+    int count = MIN(capacity, query.thread->live.count);
     query_select_total(&query);
     query_store(&query, totals, count);
     query_select_last_call(&query);
@@ -110,12 +127,8 @@ int pmcinject_region_counts(const char *name, uint64_t *totals, uint64_t *last, 
 static double query_metric(struct query *query, const char *name)
 {
     const struct plan *plan = channels.plan;
-    double *inputs = query->thread->metric_inputs;
     query_select_total(query);
-    for (size_t i = 0; i < plan->event_count; i++) {
-        struct count count = query_count(query, channels.of_event[i]);
-        inputs[i] = count_as_input(&count);
-    }
+    const double *inputs = query_inputs(query);
     for (size_t i = 0; i < plan->metric_count; i++)
         if (strcmp(plan->metrics[i].name, name) == 0)
             return metric_evaluate(

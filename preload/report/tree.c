@@ -64,7 +64,7 @@ void report_tree_add(struct report_tree *into, struct arena *arena, const struct
             return;
         sum->calls += region->calls;
         stats_add(&sum->wall, arena, &region->wall);
-        for (size_t i = 0; i < into->event_count; i++)
+        for (size_t i = 0; i < from->event_count; i++)
             stats_add(&sum->events[i], arena, &region->events[i]);
     }
 }

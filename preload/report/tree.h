@@ -29,7 +29,7 @@ struct report_region *report_tree_region(struct report_tree *tree, struct arena 
 struct report_region *report_tree_find(const struct report_tree *tree,
                                        const struct report_region *parent, const char *name);
 
-/* Adds every region of `from` to the one with the same path. Both have the same events. */
+/* Adds every region of `from` to the one with the same path. `into` may have further events. */
 void report_tree_add(struct report_tree *into, struct arena *arena, const struct report_tree *from);
 
 /* The next region, parents before their children; NULL after the last. */

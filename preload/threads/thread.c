@@ -34,8 +34,8 @@ static bool allocate_working_space(struct thread *thread)
     thread->changes = ARENA_NEW(arena, int64_t, channels.count);
     for (int entry = 0; entry < MARKER_ENTRIES; entry++)
         thread->own_cost[entry] = ARENA_NEW(arena, int64_t, channels.count);
-    thread->live.count = (int)channels.plan->event_count;
-    thread->live.events = ARENA_NEW(arena, struct live_count, channels.plan->event_count);
+    thread->live.count = (int)(channels.plan->event_count + channels.plan->derived_count);
+    thread->live.events = ARENA_NEW(arena, struct live_count, thread->live.count);
     thread->live.own = ARENA_NEW(arena, uint64_t, channels.count);
     thread->metric_inputs = ARENA_NEW(arena, double, channels.plan->event_count);
     return totals_init(&thread->totals, arena) && totals_init(&thread->excluded, arena);
