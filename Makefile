@@ -38,6 +38,8 @@ $(BUILD)/obj/%.o: % Makefile
 $(patsubst %,$(BUILD)/obj/preload/%.c.o,functions/calls hooks/markers regions/name regions/regions): \
 	COMPILE += -mgeneral-regs-only
 $(BUILD)/obj/preload/events/builtin.c.o: $(wildcard config/*.ini)
+# The sanitizers call these hooks before they are ready for instrumented code.
+$(BUILD)/obj/preload/hooks/limit.c.o: override CFLAGS += -fno-sanitize=all
 $(BUILD)/obj/cli/html/page.c.o: $(wildcard cli/html/*.html cli/html/*.css cli/html/*.js)
 
 # -z now: a lazy binding would run the dynamic linker inside a marker or a signal handler.

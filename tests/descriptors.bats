@@ -41,6 +41,15 @@ counts_are_kept() {
     counts_are_kept
 }
 
+@test "a shell can redirect onto our numbers, and finds them closed before" {
+    # shellcheck disable=SC2016 # the inner shell expands it
+    script='for n in {768..772}; do { : >&$n; } 2>/dev/null && exit 1; done
+        for n in {768..772}; do eval "exec $n>>file"; echo $n >&$n; done'
+    prlimit --nofile=1024 env LD_PRELOAD="$LIB" PMC_OUTPUT=report.json bash -c "$script"
+    [[ $(xargs <file) == "768 769 770 771 772" ]]
+    holds '.warnings == [] and .counts["page-faults"] > 0'
+}
+
 @test "closed by raw system calls, the loss is flagged" {
     for way in close_by_system_call reuse_after_system_call; do
         limited 2048 act_by $way
@@ -79,4 +88,11 @@ counts_are_kept() {
 @test "programs that the host starts get its own limit and none of our descriptors" {
     run -0 limited 512:2048 crowd_then_start_programs
     [[ $(xargs <<<"$output") == "512 ???* 512 ???* 512 ???* 512 ???* 512 ???*" ]]
+}
+
+@test "the host sees its own limit, and threads started during system() get counters" {
+    PMC_EVENTS=$SOFTWARE_EVENTS,alignment-faults run -0 limited 512:2048 crowd_during_system
+    [[ $output == "512 512 512 512" ]]
+    need_perf
+    holds '.warnings == [] and region("thread").calls == 256'
 }

@@ -48,14 +48,31 @@ ends() {
 }
 
 @test "a failed exec goes on counting, keeps its errno and leaves no report" {
-    touch plain
-    ends 0 exit 0 exec_in_vain ./plain
-    [[ $output == EACCES ]]
-    holds 'region("late").calls == 1'
-    mkdir out && chmod +x plain
-    run -0 preloaded PMC_OUTPUT=out/r.json "$BIN/guest/endings" exec_in_vain ./plain
+    echo true | tee plain >script
+    printf '#!/bin/sh\r\n' >from-windows
+    printf '\177ELF\0' >broken
+    chmod +x script from-windows broken
+    for file in plain:EACCES script:ENOEXEC from-windows:ENOENT; do
+        ends 0 exit 0 exec_in_vain "./${file%:*}"
+        [[ $output == "${file#*:}" ]]
+        holds 'region("late").calls == 1'
+    done
+    # This failure cannot be foreseen, so the report is taken back.
+    mkdir out
+    run -0 preloaded PMC_OUTPUT=out/r.json "$BIN/guest/endings" exec_in_vain ./broken
     [[ $output == ENOEXEC && $(ls -A out) == r.json ]]
-    holds '.process.ended == "exit" and region("late").calls == 1' out/r.json
+    holds '.process.ended == "exit" and region("late").calls == 1 and (warned("attempt") | not)' out/r.json
+}
+
+@test "the report follows the output that exit flushes, and knows if that is fatal" {
+    preloaded "$BIN/guest/endings" exec_in_vain ./missing >both 2>&1
+    [[ $(head -1 both) == ENOENT ]]
+    python3 -c 'import os, subprocess, sys
+reader, writer = os.pipe()
+os.close(reader)
+assert subprocess.run(sys.argv[1:], stdout=writer).returncode == -13' \
+        env LD_PRELOAD="$LIB" PMC_OUTPUT=report.json "$BIN/guest/endings" exec_in_vain ./missing
+    holds '.process.ended == "signal" and .process.status == 13'
 }
 
 @test "a fatal signal is reported, and then kills" {
@@ -65,6 +82,7 @@ ends() {
     done
     ends 141 signal 13 die_by_closed_pipe
     ends 143 signal 15 die_while_suspended
+    for _ in {1..8}; do ends 143 signal 15 die_while_resetting 15; done
 }
 
 @test "so are a crash, a failed assertion and a stack overflow" {

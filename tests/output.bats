@@ -62,6 +62,21 @@ setup() {
     [[ -p out/pipe.json ]]
 }
 
+@test "a descriptor in PMC_OUTPUT is the first process's, whatever becomes of its number" {
+    preloaded PMC_FORMAT=json PMC_OUTPUT=/dev/stdout ls out >report.json
+    holds '.process.command[0] == "ls"'
+    preloaded PMC_OUTPUT=/dev/stdout dash -c 'x=$(/bin/echo captured); echo "[$x]" >seen' >all
+    [[ $(<seen) == "[captured]" ]]
+    contains "$(<all)" "echo captured"
+    preloaded PMC_OUTPUT=/dev/fd/7 dash -c 'exec 7>own; /bin/echo child; :' 7>all
+    [[ ! -s own && $(grep -c '^ *pmcinject: ' all) -ge 2 ]]
+    run -0 preloaded PMC_OUTPUT=/dev/fd/7 dash -c 'exec 7>own' 7>&-
+    [[ ! -s own ]]
+    contains "$output" "cannot write /dev/fd/7: Bad file descriptor"
+    preloaded env PMC_OUTPUT=/dev/stdout true >all
+    contains "$(<all)" "pmcinject: true"
+}
+
 @test "a file that cannot be written is named, and the report goes to standard error" {
     become_unprivileged
     touch read-only && chmod 444 read-only

@@ -75,6 +75,17 @@ child_by() {
         == [["/bin/sh", "exec"], ["env", "exec"], ["nice", "exec"]]' others
 }
 
+@test "a child with a scrubbed environment stays in the run if it loads the library" {
+    measure /usr/bin/python3 -c 'import os, subprocess
+bare = {name: os.environ[name] for name in ("LD_PRELOAD", "PMC_OUTPUT")}
+subprocess.run(["/bin/true"], env=bare)
+os.waitpid(os.posix_spawn("/bin/true", ["true"], bare), 0)
+assert subprocess.check_output(["/usr/bin/env"], env={"A": "b"}) == b"A=b\n"
+assert not os.path.exists("report.json")'
+    gather_others
+    holds "map(.run) == [$(jq .run,.run report.json | paste -sd,)]" others
+}
+
 @test "make -j gives each program's report a file, and PMC_ONLY picks among them" {
     printf '1 2 3 4 5 6 7 8:\n\t@cd /; /bin/echo $@; true\n' >Makefile
     measure MAKEFLAGS= PMC_ONLY='ech?,nothing' make -j4 {1..8}

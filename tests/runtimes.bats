@@ -47,6 +47,14 @@ ordinary_report() {
     holds '(.events | length) + (.dropped | length) == 1 and region("thread").calls == 1'
 }
 
+# Where the system's PAPI does not know the CPU it counts nothing; PAPI_PREFIX names another.
+@test "a host that counts with PAPI itself" {
+    program guest/papi_host ${PAPI_PREFIX:+"-L$PAPI_PREFIX/lib" "-Wl,-rpath,$PAPI_PREFIX/lib"} -lpapi
+    run -0 --separate-stderr measure PMC_EVENTS=page-faults,perf::MINOR-FAULTS "$BIN/guest/papi_host"
+    [[ $output == "$("$BIN/guest/papi_host")" ]]
+    holds '[.regions[].counts["page-faults"].total / 100 | floor] == [1, 10, 1]'
+}
+
 @test "a thread started before our constructor" {
     program guest/early_thread -shared -fPIC
     measure LD_PRELOAD="$LIB $BIN/guest/early_thread" true

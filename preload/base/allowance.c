@@ -1,9 +1,8 @@
 #include "base/allowance.h"
 
 #include "base/lock.h"
+#include "base/macros.h"
 #include "base/sys.h"
-
-#include <sys/resource.h>
 
 /* Starting here leaves the host all that select() can use, yet keeps the table cheap to fork. */
 enum { FIRST_BEYOND_SELECT = 1024 };
@@ -26,9 +25,9 @@ static bool set_soft_limit(struct rlimit limit, rlim_t soft)
 }
 
 /* Any value but the one that we set is the host's choice. */
-static rlim_t host_allowance(struct rlimit limit)
+rlim_t allowance_of_host(rlim_t soft_limit)
 {
-    return limit.rlim_cur == raised ? original : limit.rlim_cur;
+    return soft_limit == raised ? original : soft_limit;
 }
 
 static rlim_t limit_needed(rlim_t allowance, unsigned count)
@@ -44,9 +43,12 @@ static int lowest_number(rlim_t allowance)
 
 static bool raise_to(struct rlimit limit, rlim_t soft)
 {
+    rlim_t allowance = allowance_of_host(limit.rlim_cur);
+    if (allowance == original && raised <= limit.rlim_max) /* undo allowance_lower in full */
+        soft = MAX(soft, raised);
     if (soft > limit.rlim_max || !set_soft_limit(limit, soft))
         return false;
-    original = host_allowance(limit);
+    original = allowance;
     raised = soft;
     return true;
 }
@@ -58,7 +60,7 @@ int allowance_reserve(unsigned count)
         return lowest_number(limit.rlim_cur);
     lock_acquire(&lock);
     limit = current_limit();
-    rlim_t allowance = host_allowance(limit), needed = limit_needed(allowance, count);
+    rlim_t allowance = allowance_of_host(limit.rlim_cur), needed = limit_needed(allowance, count);
     bool has_room = needed <= limit.rlim_cur || raise_to(limit, needed);
     lock_release(&lock);
     return has_room ? lowest_number(allowance) : -1;
@@ -73,26 +75,18 @@ bool allowance_extend(void)
     return extended;
 }
 
-bool allowance_lower(void)
+void allowance_lower(void)
 {
     if (!raised)
-        return false;
-    struct rlimit limit = current_limit();
-    return limit.rlim_cur == raised && set_soft_limit(limit, original);
-}
-
-void allowance_raise_again(bool was_lowered)
-{
-    if (!was_lowered)
         return;
     struct rlimit limit = current_limit();
-    if (limit.rlim_cur == original)
-        set_soft_limit(limit, raised);
+    if (limit.rlim_cur == raised)
+        set_soft_limit(limit, original);
 }
 
 void allowance_restart_in_child(void)
 {
     lock = (struct lock){0};
     allowance_lower();
-    raised = 0;
+    original = raised = 0;
 }

@@ -14,6 +14,7 @@ enum {
     /* F_SETSIG labels our open files with a signal that glibc reserves, so that no host uses it.
      * Without O_ASYNC it is never sent. */
     MARK = 33,
+    PLACING_TRIES = 8,
     CLOSING_WAIT_NS = 100000,
     CLOSING_WAITS = 1000,
 };
@@ -58,12 +59,12 @@ static void widen_range(int fd)
 /* A duplicate of `fd` among the high numbers, or a negative value. */
 static int duplicate_high(int fd, unsigned count)
 {
-    int first = allowance_reserve(count);
-    if (first < 0)
-        return -1;
-    int high = sys_call(SYS_fcntl, fd, F_DUPFD_CLOEXEC, first);
-    if (high == -EMFILE && allowance_extend())
-        high = sys_call(SYS_fcntl, fd, F_DUPFD_CLOEXEC, first);
+    int high = -EMFILE;
+    /* The host may use the high numbers too, or another thread lower the limit in between. */
+    for (int tries = 0; high == -EMFILE && tries < PLACING_TRIES; tries++) {
+        int first = tries && !allowance_extend() ? -1 : allowance_reserve(count);
+        high = first < 0 ? -1 : sys_call(SYS_fcntl, fd, F_DUPFD_CLOEXEC, first);
+    }
     if (high < TABLE_SIZE)
         return high;
     sys_call(SYS_close, high);

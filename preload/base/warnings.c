@@ -45,6 +45,11 @@ size_t warnings_list(const char *texts[WARNINGS_LIMIT])
     return count;
 }
 
+size_t warnings_count(void)
+{
+    return claimed;
+}
+
 void warnings_truncate(size_t count)
 {
     for (size_t i = count; i < LENGTH_OF(warnings); i++)

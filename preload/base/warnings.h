@@ -13,5 +13,6 @@ void warning_add(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Fills `texts` in the order of arrival. Returns how many there are. */
 size_t warnings_list(const char *texts[WARNINGS_LIMIT]);
 
-/* Forgets all but the first `count`: a forked child keeps only those from start-up. */
+/* The second forgets all that have come since the first returned `count`. */
+size_t warnings_count(void);
 void warnings_truncate(size_t count);

@@ -1,13 +1,15 @@
-/* Closing and replacing descriptors: to the host, our numbers act like unused ones. */
+/* Closing, replacing and probing descriptors: to the host, our numbers act like unused ones. */
 #include "base/descriptors.h"
 #include "base/macros.h"
 #include "base/sys.h"
 #include "hooks/life.h"
 #include "hooks/next.h"
-#include "output/standard_error.h"
+#include "output/outlet.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <unistd.h>
 
 DEFINE_NEXT(close)
@@ -15,22 +17,30 @@ DEFINE_NEXT(close_range)
 DEFINE_NEXT(closefrom)
 DEFINE_NEXT(dup2)
 DEFINE_NEXT(dup3)
+DEFINE_NEXT(fcntl)
 DEFINE_NEXT(setsid)
 
-/* A descendant that gives up its standard error may be detaching. It can still reach the run's. */
+/* Whether `fd` is ours. If so, errno says that it is not open. */
+static bool is_hidden(int fd)
+{
+    if (descriptors_find(fd, fd) < 0)
+        return false;
+    errno = EBADF;
+    return true;
+}
+
+/* A descendant that gives up the run's outlet may be detaching. It can still reach it later. */
 static void before_closing(unsigned first, unsigned last)
 {
-    if (first <= STDERR_FILENO && STDERR_FILENO <= last && !life_run.owns_error)
-        standard_error_let_go();
+    uint64_t outlet = life_run.facts.outlet_number;
+    if (first <= outlet && outlet <= last && !life_run.owns_outlet)
+        outlet_let_go();
 }
 
 EXPORT int close(int fd)
 {
     before_closing(fd, fd);
-    if (descriptors_find(fd, fd) < 0)
-        return next_close()(fd);
-    errno = EBADF;
-    return -1;
+    return is_hidden(fd) ? -1 : next_close()(fd);
 }
 
 EXPORT int close_range(unsigned first, unsigned last, int flags)
@@ -58,31 +68,44 @@ EXPORT void closefrom(int first)
     next_closefrom()(first);
 }
 
-static void before_replacing(int from, int to)
+static bool prepare_to_replace(int from, int to)
 {
-    if (from == to)
-        return;
-    before_closing(to, to);
-    descriptors_vacate(to);
+    if (is_hidden(from))
+        return false;
+    if (from != to) {
+        before_closing(to, to);
+        descriptors_vacate(to);
+    }
+    return true;
 }
 
 EXPORT int dup2(int from, int to)
 {
-    before_replacing(from, to);
-    return next_dup2()(from, to);
+    return prepare_to_replace(from, to) ? next_dup2()(from, to) : -1;
 }
 
 EXPORT int dup3(int from, int to, int flags)
 {
-    before_replacing(from, to);
-    return next_dup3()(from, to, flags);
+    return prepare_to_replace(from, to) ? next_dup3()(from, to, flags) : -1;
 }
+
+/* A shell that finds a number open saves it before a redirection, and puts it back afterwards. */
+EXPORT int fcntl(int fd, int command, ...)
+{
+    va_list rest;
+    va_start(rest, command);
+    void *argument = va_arg(rest, void *);
+    va_end(rest);
+    return is_hidden(fd) ? -1 : next_fcntl()(fd, command, argument);
+}
+
+EXPORT __typeof__(fcntl) fcntl64 __attribute__((alias("fcntl")));
 
 /* The mark of a daemon. */
 EXPORT pid_t setsid(void)
 {
     pid_t session = next_setsid()();
     if (session >= 0)
-        standard_error_let_go();
+        outlet_let_go();
     return session;
 }

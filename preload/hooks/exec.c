@@ -1,18 +1,20 @@
-/* Starting programs: a report before an exec, and the host's own limit on open files for all. */
+/*
+ * Starting programs: a report before an exec, and for all of them the host's own limit on open
+ * files and a place in the run.
+ */
 #include "base/allowance.h"
-#include "base/out.h"
-#include "base/sys.h"
+#include "base/macros.h"
+#include "hooks/life.h"
 #include "hooks/next.h"
 #include "hooks/reporting.h"
+#include "hooks/runnable.h"
 
 #include <alloca.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 DEFINE_NEXT(execve)
@@ -20,79 +22,52 @@ DEFINE_NEXT(execvpe)
 DEFINE_NEXT(execveat)
 DEFINE_NEXT(fexecve)
 
-/*
- * Text on standard error cannot be taken back, and shells try each folder of PATH in turn. So an
- * exec that is bound to fail gets no report. In doubt, this says yes.
+/* The environment, or a copy that has the run's variable: on the stack, as this may follow vfork.
  */
-static bool may_run(int folder, const char *path, int flags)
-{
-    struct stat file;
-    long error = sys_call(SYS_newfstatat, folder, path, &file, flags);
-    if (error)
-        return error != -ENOENT && error != -ENOTDIR && error != -EACCES && error != -ELOOP &&
-               error != -ENAMETOOLONG && error != -EBADF;
-    return S_ISREG(file.st_mode) && file.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
-}
+#define IN_RUN(environment)                                                           \
+    (run_is_missing_from(&life_run, environment)                                      \
+         ? run_add_to(&life_run, environment, alloca(run_size_added_to(environment))) \
+         : (environment))
 
-static bool may_run_from_path(const char *name)
-{
-    if (strchr(name, '/'))
-        return may_run(AT_FDCWD, name, 0);
-    const char *folder = getenv("PATH") ?: "/bin:/usr/bin";
-    size_t size = strnlen(folder, PATH_MAX) + strnlen(name, NAME_MAX) + sizeof "./";
-    char *path = alloca(size);
-    for (;;) {
-        int length = (int)strcspn(folder, ":");
-        format_into(path, size, "%.*s/%s", length ?: 1, length ? folder : ".", name);
-        if (may_run(AT_FDCWD, path, 0))
-            return true;
-        if (!folder[length])
-            return false;
-        folder += length + 1;
-    }
-}
-
-struct attempt {
-    bool reported, lowered_limit;
-};
-
-static struct attempt attempt_begin(bool may_succeed)
+/* Returns whether it has reported. */
+static bool attempt_begin(bool may_succeed)
 {
     bool reported = may_succeed && reporting_exec();
-    return (struct attempt){reported, allowance_lower()};
+    allowance_lower();
+    return reported;
 }
 
-static int attempt_failed(struct attempt attempt, int result)
+static int attempt_failed(bool reported, int result)
 {
-    allowance_raise_again(attempt.lowered_limit);
-    if (attempt.reported)
+    if (reported)
         reporting_exec_failed();
     return result;
 }
 
 EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
 {
-    struct attempt attempt = attempt_begin(reporting_is_on() && may_run(AT_FDCWD, path, 0));
-    return attempt_failed(attempt, next_execve()(path, arguments, environment));
+    bool reported = attempt_begin(reporting_is_on() && runnable_at(AT_FDCWD, path, 0));
+    return attempt_failed(reported, next_execve()(path, arguments, IN_RUN(environment)));
 }
 
 EXPORT int execvpe(const char *name, char *const arguments[], char *const environment[])
 {
-    struct attempt attempt = attempt_begin(reporting_is_on() && may_run_from_path(name));
-    return attempt_failed(attempt, next_execvpe()(name, arguments, environment));
+    bool reported = attempt_begin(reporting_is_on() && runnable_from_path(name));
+    return attempt_failed(reported, next_execvpe()(name, arguments, IN_RUN(environment)));
 }
 
 EXPORT int execveat(int folder, const char *path, char *const arguments[],
                     char *const environment[], int flags)
 {
-    struct attempt attempt = attempt_begin(reporting_is_on() && may_run(folder, path, flags));
-    return attempt_failed(attempt, next_execveat()(folder, path, arguments, environment, flags));
+    bool reported = attempt_begin(reporting_is_on() && runnable_at(folder, path, flags));
+    return attempt_failed(reported,
+                          next_execveat()(folder, path, arguments, IN_RUN(environment), flags));
 }
 
 EXPORT int fexecve(int fd, char *const arguments[], char *const environment[])
 {
-    struct attempt attempt = attempt_begin(reporting_is_on() && may_run(fd, "", AT_EMPTY_PATH));
-    return attempt_failed(attempt, next_fexecve()(fd, arguments, environment));
+    bool reported = attempt_begin(reporting_is_on() && runnable_at(fd, "", AT_EMPTY_PATH));
+    return attempt_failed(reported, next_fexecve()(fd, arguments, IN_RUN(environment)));
 }
 
 EXPORT int execv(const char *path, char *const arguments[])
@@ -137,36 +112,30 @@ DEFINE_EXEC_LIST(execle, execve, true)
 DEFINE_EXEC_LIST(execlp, execvpe, false)
 
 /* These exec inside libc, in a child that inherits the limit from us. */
-#define WITH_HOST_LIMIT(call)             \
-    ({                                    \
-        bool lowered = allowance_lower(); \
-        __auto_type result = call;        \
-        allowance_raise_again(lowered);   \
-        result;                           \
-    })
-
 EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
                        const posix_spawnattr_t *attributes, char *const arguments[],
                        char *const environment[])
 {
-    return WITH_HOST_LIMIT(
-        NEXT(posix_spawn)(pid, path, actions, attributes, arguments, environment));
+    allowance_lower();
+    return NEXT(posix_spawn)(pid, path, actions, attributes, arguments, IN_RUN(environment));
 }
 
 EXPORT int posix_spawnp(pid_t *pid, const char *name, const posix_spawn_file_actions_t *actions,
                         const posix_spawnattr_t *attributes, char *const arguments[],
                         char *const environment[])
 {
-    return WITH_HOST_LIMIT(
-        NEXT(posix_spawnp)(pid, name, actions, attributes, arguments, environment));
+    allowance_lower();
+    return NEXT(posix_spawnp)(pid, name, actions, attributes, arguments, IN_RUN(environment));
 }
 
 EXPORT int system(const char *command)
 {
-    return WITH_HOST_LIMIT(NEXT(system)(command));
+    allowance_lower();
+    return NEXT(system)(command);
 }
 
 EXPORT FILE *popen(const char *command, const char *mode)
 {
-    return WITH_HOST_LIMIT(NEXT(popen)(command, mode));
+    allowance_lower();
+    return NEXT(popen)(command, mode);
 }

@@ -4,6 +4,7 @@
 #include "hooks/next.h"
 #include "hooks/reporting.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -15,6 +16,9 @@ static _Atomic int quick_status;
 static void report_at_exit(int status, void *unused)
 {
     (void)unused;
+    /* In glibc this only flushes, as exit is about to. Left until then, the host's last output
+     * would come after the report, even in mid-line, and could still end it by SIGPIPE. */
+    fcloseall();
     reporting_exit(status);
 }
 

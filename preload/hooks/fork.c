@@ -9,7 +9,7 @@
 #include "hooks/process.h"
 #include "hooks/reporting.h"
 #include "hooks/signals.h"
-#include "output/standard_error.h"
+#include "output/outlet.h"
 #include "threads/threads.h"
 
 #include <pthread.h>
@@ -46,9 +46,9 @@ static void in_parent(void)
 /* Only what is safe in a signal handler. */
 static void restart_child(void)
 {
-    forking.is_daemon = life_run.is_leader = life_run.owns_error = false;
+    forking.is_daemon = life_run.is_leader = life_run.owns_outlet = false;
     descriptors_restart_in_child();
-    standard_error_restart_in_child();
+    outlet_restart_in_child();
     if (forking.is_measured) {
         signals_restart_in_child();
         reporting_restart_in_child();

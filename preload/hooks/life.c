@@ -6,7 +6,7 @@
 #include "hooks/process.h"
 #include "hooks/reporting.h"
 #include "hooks/signals.h"
-#include "output/standard_error.h"
+#include "output/outlet.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -29,7 +29,7 @@ static bool is_program(const char *glob)
 bool life_is_measured(void)
 {
     run_join(&life_run, &process.arena, process.settings.output);
-    standard_error_keep(&life_run);
+    outlet_keep(&life_run);
     run_publish(&life_run, &process.arena);
     fork_watch();
     for (const char **glob = process.settings.only; glob && *glob; glob++)

@@ -7,6 +7,7 @@
 #include "functions/functions.h"
 #include "hooks/process.h"
 #include "output/output.h"
+#include "report/derived.h"
 #include "threads/threads.h"
 
 #include <sys/utsname.h>
@@ -21,6 +22,7 @@ static struct {
     struct lock lock; /* guards the rest, our own stack and the output */
     bool has_ended;
     unsigned execs_under_way;
+    size_t warnings_before_ending; /* those that it adds, of open regions say, go if it fails */
     uint64_t start_ns, sequence;
 } state;
 
@@ -45,6 +47,7 @@ static void assemble_and_deliver(void *ending)
     report.process.rank = own_run->rank;
     report.process.command = own_command;
     threads_snapshot(&report, &arena, report.process.ended != ENDED_RUNNING);
+    derived_add_to(&report, &process.plan, &arena);
     report.warning_count = warnings_list(warnings);
     output_deliver(&report, &arena, &process.settings, own_run);
     arena_release(&arena);
@@ -59,6 +62,8 @@ static bool report_as(enum ending ended, int status)
     /* An exec under way would kill this thread in mid-report. */
     bool is_due = !state.has_ended && !(ended == ENDED_RUNNING && state.execs_under_way);
     if (is_due) {
+        if (!state.execs_under_way)
+            state.warnings_before_ending = warnings_count();
         state.has_ended = ended == ENDED_EXIT || ended == ENDED_SIGNAL;
         state.execs_under_way += ended == ENDED_EXEC;
         struct report_process ending = {.ended = ended, .status = status};
@@ -69,9 +74,8 @@ static bool report_as(enum ending ended, int status)
     return is_due;
 }
 
-/* Without us the signal would have ended the process already, so no other ending may overtake it.
- * The wait is bounded because a debugger can discard the signal. */
-static void yield_to_fatal_signal(void)
+/* The wait is bounded because a debugger can discard the signal. */
+void reporting_yield_to_death(void)
 {
     if (state.is_dying && reporting_is_on())
         sys_sleep_ns(NS_PER_SECOND);
@@ -85,8 +89,7 @@ static void turn_on(void)
 
 void reporting_start(const struct run *run, const char *const *command)
 {
-    const char *warnings[WARNINGS_LIMIT];
-    warnings_at_start = warnings_list(warnings);
+    warnings_at_start = warnings_count();
     own_run = run;
     own_command = command;
     turn_on();
@@ -112,25 +115,25 @@ bool reporting_running(void)
 
 void reporting_exit(int status)
 {
-    yield_to_fatal_signal();
+    reporting_yield_to_death();
     report_as(ENDED_EXIT, status & 0xff);
-    yield_to_fatal_signal();
+    reporting_yield_to_death();
 }
 
 void reporting_death(int signal)
 {
     if (!reporting_is_on())
         return;
-    yield_to_fatal_signal();
+    reporting_yield_to_death();
     state.is_dying = true;
     report_as(ENDED_SIGNAL, signal);
 }
 
 bool reporting_exec(void)
 {
-    yield_to_fatal_signal();
+    reporting_yield_to_death();
     bool reported = report_as(ENDED_EXEC, -1);
-    yield_to_fatal_signal();
+    reporting_yield_to_death();
     return reported;
 }
 
@@ -138,7 +141,11 @@ void reporting_exec_failed(void)
 {
     bool began = threads_own_work_begin();
     lock_acquire(&state.lock);
-    bool needs_report = --state.execs_under_way == 0 && output_withdraw_exec();
+    bool needs_report = false;
+    if (--state.execs_under_way == 0) {
+        warnings_truncate(state.warnings_before_ending);
+        needs_report = output_withdraw_exec();
+    }
     lock_release(&state.lock);
     threads_own_work_end(began);
     if (needs_report)
@@ -149,5 +156,6 @@ void reporting_exit_failed(void)
 {
     lock_acquire(&state.lock);
     state.has_ended = false;
+    warnings_truncate(state.warnings_before_ending);
     lock_release(&state.lock);
 }

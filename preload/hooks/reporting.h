@@ -21,6 +21,9 @@ void reporting_restart_in_child(void);
 /* A report so far. False if none was written. */
 bool reporting_running(void);
 
+/* Waits if a fatal signal is being reported: without us it would have ended the process by now. */
+void reporting_yield_to_death(void);
+
 /* The last report. If a fatal signal has arrived, these wait for it to end the process. */
 void reporting_exit(int status);
 void reporting_death(int signal);

@@ -73,6 +73,15 @@ static void die(int number, siginfo_t *info, void *context)
         sys_call(SYS_tgkill, pid, tid, number);
 }
 
+/* Stands for the default from the host's change until stand_in: another thread may take the signal
+ * in between. It has the host's flags, and so no more arguments. */
+static void die_meanwhile(int number)
+{
+    reporting_death(number);
+    __sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    sys_call(SYS_tgkill, sys_call(SYS_getpid), sys_call(SYS_gettid), number);
+}
+
 /* Only a return address on the stack tells abort from a raise that the host will survive. */
 __attribute__((no_sanitize("address"))) static bool is_from_abort(const siginfo_t *info,
                                                                   const ucontext_t *context)
@@ -114,15 +123,19 @@ static void relay(int number, siginfo_t *info, void *context)
 
 static bool is_ours(sighandler_t function)
 {
-    return (void *)function == (void *)die || (void *)function == (void *)relay;
+    return function == die_meanwhile || (void *)function == (void *)die ||
+           (void *)function == (void *)relay;
 }
 
 /* Puts one of our handlers in place of what is installed now, if that needs one. */
 static void stand_in(int number)
 {
     struct sigaction action = {0};
-    if (__sigaction(number, NULL, &action) < 0 || action.sa_handler == SIG_IGN ||
-        is_ours(action.sa_handler))
+    if (__sigaction(number, NULL, &action) < 0)
+        return;
+    if (action.sa_handler == die_meanwhile)
+        action.sa_handler = SIG_DFL;
+    if (action.sa_handler == SIG_IGN || is_ours(action.sa_handler))
         return;
     host_actions[number] = action;
     if (action.sa_handler == SIG_DFL) {
@@ -176,6 +189,7 @@ static bool change_begin(int number)
     /* Another library's `signal` may be built on `sigaction`, and so come back here. */
     if (!is_fatal(number) || lock_any_held() || !reporting_is_on())
         return false;
+    reporting_yield_to_death(); /* or the change could take the signal's default away again */
     lock_acquire(&lock);
     return true;
 }
@@ -188,9 +202,21 @@ static void change_end(int number, bool is_watched)
     lock_release(&lock);
 }
 
+/* A library between us and libc, such as a sanitizer, would take die_meanwhile for the host's. */
+static bool needs_cover(int number, sighandler_t function)
+{
+    return function == SIG_DFL && next_sigaction() == __sigaction && !is_immune(number);
+}
+
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
     bool is_watched = action && change_begin(number);
+    struct sigaction covered;
+    if (is_watched && needs_cover(number, action->sa_handler)) {
+        covered = *action;
+        covered.sa_handler = die_meanwhile;
+        action = &covered;
+    }
     int result = next_sigaction()(number, action, previous);
     if (result == 0 && previous && is_ours(previous->sa_handler) && is_fatal(number))
         *previous = host_actions[number];
@@ -206,6 +232,8 @@ static sighandler_t as_host_set_it(int number, sighandler_t function)
 static sighandler_t change_with(__typeof__(signal) *setter, int number, sighandler_t function)
 {
     bool is_watched = change_begin(number);
+    if (is_watched && needs_cover(number, function))
+        function = die_meanwhile;
     sighandler_t previous = as_host_set_it(number, setter(number, function));
     change_end(number, is_watched);
     return previous;

@@ -1,6 +1,7 @@
 #include "output/names.h"
 
 #include <limits.h>
+#include <unistd.h>
 
 static bool has_field(const char *pattern, char field)
 {
@@ -59,6 +60,26 @@ const char *name_for_report(struct arena *arena, const char *pattern, const char
     if (is_exec)
         out_text(&out, ".exec");
     return name_with_label(arena, expanded, label);
+}
+
+int name_as_descriptor(const char *path)
+{
+    static const char folders[][16] = {"/dev/fd/", "/proc/self/fd/"};
+    if (strcmp(path, "/dev/stdout") == 0)
+        return STDOUT_FILENO;
+    if (strcmp(path, "/dev/stderr") == 0)
+        return STDERR_FILENO;
+    const char *digit = basename(path);
+    size_t length = strlen(digit);
+    if (length == 0 || length > 9 || strspn(digit, "0123456789") != length)
+        return -1;
+    int number = 0;
+    for (; *digit; digit++)
+        number = 10 * number + (*digit - '0');
+    for (size_t i = 0; i < LENGTH_OF(folders); i++)
+        if (strncmp(path, folders[i], strlen(folders[i])) == 0)
+            return number;
+    return -1;
 }
 
 const char *name_with_label(struct arena *arena, const char *path, const char *label)

@@ -15,5 +15,8 @@ const char *name_expand(struct arena *arena, const char *pattern, const struct r
 const char *name_for_report(struct arena *arena, const char *pattern, const char *expanded,
                             const struct run *run, const struct report_process *process);
 
+/* The number in "/dev/fd/3", "/dev/stdout" and the like, or -1. */
+int name_as_descriptor(const char *path);
+
 /* `path` with `label` before its ending. */
 const char *name_with_label(struct arena *arena, const char *path, const char *label);

@@ -4,13 +4,12 @@
 #include "base/sys.h"
 #include "output/file.h"
 #include "output/names.h"
-#include "output/standard_error.h"
+#include "output/outlet.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* The file with this image's latest report, which its next one replaces. */
 static struct {
@@ -18,37 +17,15 @@ static struct {
     char path[PATH_MAX];
 } own;
 
-static void to_standard_error(const struct delivery *delivery, const struct run *run)
+static void to_outlet(const struct delivery *delivery, const struct run *run)
 {
     bool is_new;
-    int fd = standard_error_reach(run, &is_new);
+    int fd = outlet_reach(run, &is_new);
     if (fd < 0)
         return;
     stream_append(fd, delivery);
     if (is_new)
         sys_call(SYS_close, fd);
-}
-
-/* The number in "/dev/fd/3" and the like, or -1. Opened anew, such a file would have a position of
- * its own, and the host's output would land on top of ours. */
-static int descriptor_named(const char *path)
-{
-    static const char folders[][16] = {"/dev/fd/", "/proc/self/fd/"};
-    if (strcmp(path, "/dev/stdout") == 0)
-        return STDOUT_FILENO;
-    if (strcmp(path, "/dev/stderr") == 0)
-        return STDERR_FILENO;
-    const char *digit = basename(path);
-    size_t length = strlen(digit);
-    if (length == 0 || length > 9 || strspn(digit, "0123456789") != length)
-        return -1;
-    int number = 0;
-    for (; *digit; digit++)
-        number = 10 * number + (*digit - '0');
-    for (size_t i = 0; i < LENGTH_OF(folders); i++)
-        if (strncmp(path, folders[i], strlen(folders[i])) == 0)
-            return number;
-    return -1;
 }
 
 static bool is_leaders_to_replace(const char *path, const struct run *run)
@@ -86,8 +63,8 @@ static int to_file(const char **path, const char *pattern, const struct delivery
     *path = name_expand(delivery->scratch, pattern, run, process);
     if (delivery->scratch->exhausted)
         return -ENOMEM;
-    if (descriptor_named(*path) >= 0)
-        return stream_append(descriptor_named(*path), delivery);
+    if (name_as_descriptor(pattern) >= 0) /* or it would be the outlet */
+        return -EBADF;
     struct stat file;
     if (sys_call(SYS_newfstatat, AT_FDCWD, *path, &file, 0) == 0 && !S_ISREG(file.st_mode))
         return file_write_special(*path, delivery);
@@ -101,7 +78,7 @@ void output_deliver(const struct report *report, struct arena *scratch,
                     const struct settings *settings, const struct run *run)
 {
     struct delivery delivery = {.report = report, .format = settings->format, .scratch = scratch};
-    if (settings->output && descriptor_named(settings->output) != STDERR_FILENO) {
+    if (settings->output && name_as_descriptor(settings->output) != (int)run->facts.outlet_number) {
         const char *path;
         int error = to_file(&path, settings->output, &delivery, run);
         if (error == -EMFILE && report->process.ended != ENDED_RUNNING &&
@@ -114,7 +91,7 @@ void output_deliver(const struct report *report, struct arena *scratch,
                                         "that can be written. The report follows here.\n",
                                         path, sys_error_text(error));
     }
-    to_standard_error(&delivery, run);
+    to_outlet(&delivery, run);
 }
 
 bool output_withdraw_exec(void)

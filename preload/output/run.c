@@ -4,12 +4,17 @@
 #include "base/sys.h"
 #include "base/table.h"
 #include "output/mpi.h"
+#include "output/names.h"
 #include "output/run_variable.h"
 
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <unistd.h>
+
+#define RUN_PREFIX RUN_VARIABLE "="
 
 enum { FACT_COUNT = sizeof(struct run_facts) / sizeof(uint64_t), STAT_START_FIELD = 22 };
 
@@ -62,6 +67,13 @@ static void become_leader(struct run *run, uint64_t pid, bool is_first)
     run->facts.leader_is_first = is_first;
 }
 
+static int wanted_outlet(const char *output)
+{
+    int fd = output ? name_as_descriptor(output) : -1;
+    long flags = fd < 0 ? -1 : sys_call(SYS_fcntl, fd, F_GETFL);
+    return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? STDERR_FILENO : fd;
+}
+
 void run_join(struct run *run, struct arena *arena, const char *output)
 {
     *run = (struct run){.rank = mpi_rank()};
@@ -74,7 +86,14 @@ void run_join(struct run *run, struct arena *arena, const char *output)
     bool has_new_rank = run->rank >= 0 && facts->rank_plus_one != run->rank + 1UL;
     bool has_new_output = !run->folder || facts->output_hash != output_hash;
     run->is_leader = facts->leader_pid == pid && birth_ns() <= facts->leader_seen_ns;
-    run->owns_error = !run->folder || has_new_rank || (run->is_leader && facts->error_pid == pid);
+    uint64_t outlet_number = wanted_outlet(output);
+    run->owns_outlet = !run->folder || has_new_rank ||
+                       (run->is_leader && facts->outlet_pid == pid) ||
+                       (has_new_output && outlet_number != facts->outlet_number);
+    if (run->owns_outlet && outlet_number != facts->outlet_number) {
+        facts->outlet_number = outlet_number;
+        facts->outlet_pid = 0;
+    }
     if (!run->is_leader && (has_new_rank || has_new_output))
         become_leader(run, pid, !run->id);
     if (has_new_output)
@@ -87,36 +106,61 @@ void run_join(struct run *run, struct arena *arena, const char *output)
     facts->output_hash = output_hash;
 }
 
-/* Not setenv: that allocates, and bash replaces it with one that is not ready this early. */
-static void put_in_environment(struct arena *arena, char *entry)
+/* The position of the entry that starts with `prefix`, or else of the NULL at the end. */
+static size_t find_entry(char *const *environment, const char *prefix)
 {
-    size_t count = 0;
-    for (; environ && environ[count]; count++) {
-        if (strncmp(environ[count], entry, sizeof RUN_VARIABLE) == 0) {
-            environ[count] = entry;
-            return;
-        }
-    }
-    char **longer = ARENA_NEW(arena, char *, count + 2);
-    if (!longer)
-        return;
-    for (size_t i = 0; i < count; i++)
-        longer[i] = environ[i];
-    longer[count] = entry;
-    environ = longer;
+    size_t i = 0;
+    while (environment[i] && strncmp(environment[i], prefix, strlen(prefix)) != 0)
+        i++;
+    return i;
 }
 
-void run_publish(const struct run *run, struct arena *arena)
+bool run_is_missing_from(const struct run *run, char *const *environment)
 {
-    if (!run->is_leader)
-        return;
+    if (!run->variable || !environment || environment[find_entry(environment, RUN_PREFIX)])
+        return false;
+    return strstr(environment[find_entry(environment, "LD_PRELOAD=")] ?: "", run->library);
+}
+
+size_t run_size_added_to(char *const *environment)
+{
+    return (find_entry(environment, RUN_PREFIX) + 2) * sizeof *environment;
+}
+
+char **run_add_to(const struct run *run, char *const *environment, char **room)
+{
+    size_t count = find_entry(environment, RUN_PREFIX);
+    memcpy(room, environment, count * sizeof *room);
+    room[count] = (char *)run->variable;
+    room[count + 1] = NULL;
+    return room;
+}
+
+/* Not setenv: that allocates, and bash replaces it with one that is not ready this early. */
+static void put_in_environment(const struct run *run, struct arena *arena)
+{
+    char **environment = environ ?: (char *[]){NULL}, **room;
+    char **entry = &environment[find_entry(environment, RUN_PREFIX)];
+    if (*entry)
+        *entry = (char *)run->variable;
+    else if ((room = arena_alloc(arena, run_size_added_to(environment))))
+        environ = run_add_to(run, environment, room);
+}
+
+void run_publish(struct run *run, struct arena *arena)
+{
     uint64_t facts[FACT_COUNT];
     memcpy(facts, &run->facts, sizeof facts);
     char list[FACT_COUNT * sizeof ",ffffffffffffffff"] = "";
     struct out out = {.data = list, .capacity = sizeof list - 1};
     for (size_t i = 0; i < FACT_COUNT; i++)
         out_format(&out, ",%lx", facts[i]);
-    const char *entry = arena_format(arena, RUN_VARIABLE "=%s%s,%s", run->id, list, run->folder);
-    if (!arena->exhausted)
-        put_in_environment(arena, (char *)entry);
+    const char *entry = arena_format(arena, RUN_PREFIX "%s%s,%s", run->id, list, run->folder);
+    Dl_info self;
+    if (arena->exhausted || !dladdr(run_publish, &self))
+        return;
+    run->library = basename(self.dli_fname);
+    run->variable = entry;
+    if (run->is_leader)
+        put_in_environment(run, arena);
 }

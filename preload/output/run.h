@@ -16,16 +16,18 @@ struct run_facts {
     uint64_t rank_plus_one, output_hash;
     uint64_t leader_pid, leader_seen_ns; /* by the boot clock, to tell a reused pid */
     uint64_t leader_is_first;            /* so any file of that name is from an earlier run */
-    /* The run's standard error: which file it is, and which process holds it at which number. */
-    uint64_t error_device, error_inode, error_pid, error_fd;
+    /* The outlet: the host's number for it, which file it is, and who holds a copy where. */
+    uint64_t outlet_number, outlet_device, outlet_inode, outlet_pid, outlet_fd;
 };
 
 struct run {
     const char *id;
-    const char *folder; /* that a relative PMC_OUTPUT starts from; "" if unknown */
-    int rank;           /* -1 outside MPI */
+    const char *folder;   /* that a relative PMC_OUTPUT starts from; "" if unknown */
+    const char *variable; /* PMC_RUN=..., once it is published */
+    const char *library;  /* this library's file name, without its folder */
+    int rank;             /* -1 outside MPI */
     bool is_leader;
-    bool owns_error; /* this process's standard error is the run's */
+    bool owns_outlet; /* this process's descriptor is the run's outlet */
     struct run_facts facts;
 };
 
@@ -33,4 +35,11 @@ struct run {
 void run_join(struct run *run, struct arena *arena, const char *output);
 
 /* Puts the run into the environment, if descendants need to know more than it says already. */
-void run_publish(const struct run *run, struct arena *arena);
+void run_publish(struct run *run, struct arena *arena);
+
+/* Whether a program started with `environment` would load the library, yet begin a new run. */
+bool run_is_missing_from(const struct run *run, char *const *environment);
+
+/* Copies `environment` into `room`, which has that size, and adds the run's variable. */
+size_t run_size_added_to(char *const *environment);
+char **run_add_to(const struct run *run, char *const *environment, char **room);

@@ -1,11 +1,12 @@
 /* Hosts that are rough with descriptors, between 100 faults in "before" and 100 in "after". */
 #include "guest.h"
 
+#include <semaphore.h>
 #include <spawn.h>
 
 enum { HIGHEST = 1500 };
 
-static pthread_barrier_t all_started;
+static sem_t started;
 
 static bool is_open(int fd)
 {
@@ -97,24 +98,25 @@ static void act_by(void)
 static void *work_and_stay(void *unused)
 {
     work(NULL);
-    pthread_barrier_wait(&all_started);
+    sem_post(&started);
     pause();
     return unused;
 }
 
-static void start_256_threads(void)
+static void start_threads(int count)
 {
-    pthread_barrier_init(&all_started, NULL, 257);
-    for (int i = 0; i < 256; i++)
+    sem_init(&started, 0, 0);
+    for (int i = 0; i < count; i++)
         start_thread(work_and_stay, NULL);
-    pthread_barrier_wait(&all_started);
+    for (int i = 0; i < count; i++)
+        sem_wait(&started);
 }
 
 /* Prints how many consecutive low numbers the host can still open. */
 static void crowd_then_open(void)
 {
     closefrom(3);
-    start_256_threads();
+    start_threads(256);
     int fd = 3;
     while (open("/", O_PATH) == fd)
         fd++;
@@ -127,7 +129,7 @@ static void crowd_then_start_programs(void)
 {
     char *const command[] = {"/bin/sh", "-c", "ulimit -n; cd /proc/$$/fd && echo ???*", NULL};
     closefrom(3);
-    start_256_threads();
+    start_threads(256);
     unsetenv("LD_PRELOAD");
     CHECK_EQUAL(system(command[2]), 0);
     CHECK_EQUAL(pclose(popen(command[2], "w")), 0);
@@ -140,4 +142,29 @@ static void crowd_then_start_programs(void)
     execv(command[0], command);
 }
 
-MAIN(CASE(act_by), CASE(crowd_then_open), CASE(crowd_then_start_programs))
+static void *run_command(void *unused)
+{
+    CHECK_EQUAL(system(": >running; until [ -e crowded ]; do sleep 0.01; done"), 0);
+    return unused;
+}
+
+/* Prints the soft limit as each way of asking gives it. */
+static void crowd_during_system(void)
+{
+    unsetenv("LD_PRELOAD");
+    start_threads(128);
+    pthread_t caller = start_thread(run_command, NULL);
+    while (access("running", F_OK) < 0)
+        usleep(1000);
+    start_threads(128);
+    close(creat("crowded", 0666));
+    pthread_join(caller, NULL);
+    struct rlimit limits[2];
+    getrlimit(RLIMIT_NOFILE, &limits[0]);
+    prlimit(0, RLIMIT_NOFILE, NULL, &limits[1]);
+    printf("%lu %lu %ld %d\n", limits[0].rlim_cur, limits[1].rlim_cur, sysconf(_SC_OPEN_MAX),
+           getdtablesize());
+}
+
+MAIN(CASE(act_by), CASE(crowd_then_open), CASE(crowd_then_start_programs),
+     CASE(crowd_during_system))

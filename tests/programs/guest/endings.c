@@ -150,8 +150,10 @@ static void exec_by(void)
 
 static void exec_in_vain(void)
 {
+    pmc_begin("attempt");
     CHECK(execv(case_arguments[0], shell) < 0);
     printf("%s\n", strerrorname_np(errno));
+    pmc_end("attempt");
     CHECK(execvp("no-such-program", shell) < 0 && errno == ENOENT);
     late_work();
 }
@@ -160,6 +162,22 @@ static void die_by_kill(void)
 {
     kill(getpid(), atoi(case_arguments[0]));
     sleep(10);
+}
+
+static void *kill_soon(void *unused)
+{
+    usleep(2000);
+    die_by_kill();
+    return unused;
+}
+
+static void die_while_resetting(void)
+{
+    start_thread(kill_soon, NULL);
+    for (int number = atoi(case_arguments[0]);;) {
+        signal(number, SIG_DFL);
+        handle_signal(number, SIG_DFL);
+    }
 }
 
 static void die_while_suspended(void)
@@ -246,6 +264,7 @@ static void die_unannounced(void)
 MAIN(CASE(exit_from_thread), CASE(exit_on_smallest_stack), CASE(exit_from_many),
      CASE(exit_directly), CASE(exit_quickly), CASE(exit_with_handler), CASE(exit_main_thread),
      CASE(exit_on_small_signal_stack), CASE(exec_by), CASE(exec_in_vain), CASE(die_by_kill),
-     CASE(die_while_suspended), CASE(die_by_closed_pipe), CASE(die_by_assertion),
-     CASE(die_by_crash), CASE(die_by_overflow), CASE(die_after_abort_handler),
-     CASE(die_after_handler), CASE(die_after_one_shot_handler), CASE(die_unannounced))
+     CASE(die_while_resetting), CASE(die_while_suspended), CASE(die_by_closed_pipe),
+     CASE(die_by_assertion), CASE(die_by_crash), CASE(die_by_overflow),
+     CASE(die_after_abort_handler), CASE(die_after_handler), CASE(die_after_one_shot_handler),
+     CASE(die_unannounced))

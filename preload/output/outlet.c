@@ -1,4 +1,4 @@
-#include "output/standard_error.h"
+#include "output/outlet.h"
 
 #include "base/descriptors.h"
 #include "base/out.h"
@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static struct descriptor kept;
 
@@ -14,17 +13,17 @@ static bool is_runs(const struct run *run, int fd, const char *path)
 {
     struct stat file;
     return sys_call(SYS_newfstatat, fd, path, &file, AT_EMPTY_PATH) == 0 &&
-           file.st_dev == run->facts.error_device && file.st_ino == run->facts.error_inode;
+           file.st_dev == run->facts.outlet_device && file.st_ino == run->facts.outlet_inode;
 }
 
-void standard_error_let_go(void)
+void outlet_let_go(void)
 {
     int fd = kept.fd;
     if (descriptors_find(fd, fd) >= 0)
         descriptor_close(&kept);
 }
 
-void standard_error_restart_in_child(void)
+void outlet_restart_in_child(void)
 {
     kept.fd = 0;
 }
@@ -57,38 +56,39 @@ static int reach_through(const struct run *run, int pid, int number)
 }
 
 /* After `exec app 2>/dev/null` only our parent can still have what the first image started with. */
-static void keep_as_owner(struct run *run)
+static void keep_as_owner(struct run *run, int number)
 {
-    bool was_replaced =
-        run->facts.error_pid == run->facts.leader_pid && !is_runs(run, STDERR_FILENO, "");
-    int original = was_replaced ? reach_through(run, sys_call(SYS_getppid), STDERR_FILENO) : -1;
-    int fd = original < 0 ? STDERR_FILENO : original;
+    bool was_replaced = run->facts.outlet_pid == run->facts.leader_pid && !is_runs(run, number, "");
+    int original = was_replaced ? reach_through(run, sys_call(SYS_getppid), number) : -1;
+    int fd = original < 0 ? number : original;
     struct stat file = {0};
     sys_call(SYS_fstat, fd, &file);
     descriptor_copy(&kept, fd);
     if (original >= 0)
         sys_call(SYS_close, original);
-    run->facts.error_device = file.st_dev;
-    run->facts.error_inode = file.st_ino;
-    run->facts.error_pid = sys_call(SYS_getpid);
-    run->facts.error_fd = kept.fd ?: STDERR_FILENO;
+    run->facts.outlet_device = file.st_dev;
+    run->facts.outlet_inode = file.st_ino;
+    run->facts.outlet_pid = sys_call(SYS_getpid);
+    run->facts.outlet_fd = kept.fd ?: number;
 }
 
-void standard_error_keep(struct run *run)
+void outlet_keep(struct run *run)
 {
-    if (run->owns_error)
-        keep_as_owner(run);
-    else if (is_runs(run, STDERR_FILENO, ""))
-        descriptor_copy(&kept, STDERR_FILENO);
+    int number = (int)run->facts.outlet_number;
+    if (run->owns_outlet)
+        keep_as_owner(run, number);
+    else if (is_runs(run, number, ""))
+        descriptor_copy(&kept, number);
 }
 
-int standard_error_reach(const struct run *run, bool *is_new)
+int outlet_reach(const struct run *run, bool *is_new)
 {
-    int fd = descriptor_checked(&kept), owner = (int)run->facts.error_pid;
-    if (fd < 0 && is_runs(run, STDERR_FILENO, ""))
-        fd = STDERR_FILENO;
+    int number = (int)run->facts.outlet_number, owner = (int)run->facts.outlet_pid;
+    int fd = descriptor_checked(&kept);
+    if (fd < 0 && is_runs(run, number, ""))
+        fd = number;
     *is_new = fd < 0;
     if (fd < 0)
-        fd = reach_through(run, owner, (int)run->facts.error_fd);
-    return fd < 0 ? reach_through(run, owner, STDERR_FILENO) : fd;
+        fd = reach_through(run, owner, (int)run->facts.outlet_fd);
+    return fd < 0 ? reach_through(run, owner, number) : fd;
 }
