@@ -226,6 +226,14 @@ hybrid() {
         and (.dropped.b | contains("contains itself"))'
 }
 
+@test "a formula may use an event's other name, and a misspelt one is pointed out" {
+    put my.ini '[metrics]\nalias = faults / cycles\nslip = page-fautls / 2\nabsent = branches / r01'
+    plan FAKE_COUNTERS=4 PMC_CONFIG=my.ini PMC_EVENTS=page-faults,PAPI_TOT_CYC,r02,duration_time
+    holds '.metrics.alias == "page-faults / PAPI_TOT_CYC" and (.warnings | length) == 1
+        and warned("my.ini:3") and warned("did you mean \u0027page-faults")
+        and (.dropped.duration_time | contains("wall time"))'
+}
+
 @test "formulas" {
     unit formulas
 }

@@ -4,6 +4,7 @@
 #include "base/warnings.h"
 #include "events/formulas.h"
 #include "events/generic.h"
+#include "settings/spelling.h"
 
 bool chosen_metrics_define(struct chosen_metrics *metrics, const char *name,
                            struct meaning *meaning)
@@ -68,15 +69,38 @@ void chosen_metrics_add(struct chosen_metrics *metrics, struct metric metric, co
     added->count_description = span_copy(meaning.description, metrics->machine->arena);
 }
 
-static void add_own(struct chosen_metrics *metrics, const struct definition *own)
+/* An input that is not counted only makes the value null, so a slip of the pen would go unseen. */
+static void warn_of_misspelling(struct arena *arena, const struct definition *own,
+                                const char *formula, const struct candidate *events)
 {
+    for (struct span rest = span_of(formula), name; metric_take_event(&rest, &name);) {
+        struct spelling spelling = {.typed = span_copy(span_unquote(name), arena)};
+        if (generic_find(spelling.typed) || strchr(spelling.typed, ':'))
+            continue;
+        for (const struct candidate *event = events; event; event = event->next)
+            if (generic_find(event->event.label.name) ||
+                same_name(event->event.label.name, spelling.typed))
+                spelling_offer(&spelling, event->event.label.name);
+        if (spelling.nearest[0] && !same_name(spelling.nearest, spelling.typed))
+            warning_add("%s: the metric '%s' needs '%s', which is not counted; did you mean '%s'?",
+                        own->origin, own->name, spelling.typed, spelling.nearest);
+    }
+}
+
+static void add_own(struct chosen_metrics *metrics, const struct definition *own,
+                    const struct candidate *events)
+{
+    struct arena *arena = metrics->machine->arena;
     const char *mistake;
     struct metric metric =
         chosen_metrics_prepare(metrics, own->name, meaning_of(own->text), "", &mistake);
-    if (mistake)
+    if (mistake) {
         warning_add("%s: the metric '%s' is left out: %s", own->origin, own->name, mistake);
-    else
-        add(metrics, metric);
+        return;
+    }
+    warn_of_misspelling(arena, own, metric.formula, events);
+    metric.formula = formula_respell(arena, span_of(metric.formula), events) ?: metric.formula;
+    add(metrics, metric);
 }
 
 /* Where the events are there in several scopes, the narrower ones show theirs in the name. */
@@ -142,7 +166,7 @@ void chosen_metrics_finish(struct chosen_metrics *metrics, const struct candidat
 {
     struct arena *arena = metrics->machine->arena;
     for (const struct definition *own = metrics->settings->metrics; own; own = own->next)
-        add_own(metrics, own);
+        add_own(metrics, own, events);
     for (const struct ini_entry *entry = events ? builtin_automatic_metrics(arena) : NULL; entry;
          entry = entry->next)
         add_automatic(metrics, entry, events);

@@ -1,6 +1,7 @@
 #include "events/formulas.h"
 
 #include "base/out.h"
+#include "events/generic.h"
 #include "events/list.h"
 
 enum { MAX_DEPTH = 8, MAX_LENGTH = 64 << 10, NAME_SIZE = 128 };
@@ -85,6 +86,12 @@ static bool cover_the_same_time(const struct candidate *a, const struct candidat
     return a->cores == b->cores || (!a->is_partial && !b->is_partial);
 }
 
+static void write_label(struct out *out, const struct candidate *event)
+{
+    out_format(out, strchr(event->event.label.name, '/') ? "\"%s\"" : "%s",
+               event->event.label.name);
+}
+
 static bool bind_event(void *context, struct span name, struct out *out)
 {
     struct binding *binding = context;
@@ -95,8 +102,7 @@ static bool bind_event(void *context, struct span name, struct out *out)
     if (!event || (binding->previous && !cover_the_same_time(binding->previous, event)))
         return false;
     binding->previous = event;
-    out_format(out, strchr(event->event.label.name, '/') ? "\"%s\"" : "%s",
-               event->event.label.name);
+    write_label(out, event);
     return true;
 }
 
@@ -104,4 +110,29 @@ const char *formula_for_events(struct arena *arena, struct span formula,
                                const struct candidate *events, enum event_scope scope)
 {
     return renamed(arena, formula, bind_event, &(struct binding){events, scope, NULL});
+}
+
+static bool respell_event(void *events, struct span name, struct out *out)
+{
+    char text[NAME_SIZE];
+    format_into(text, sizeof text, "%.*s", SPAN_ARGUMENTS(span_unquote(name)));
+    const struct generic_event *generic = generic_find(text);
+    const struct candidate *found = NULL;
+    for (const struct candidate *event = events; generic && event; event = event->next) {
+        bool is_same = event->generic_name && strcmp(event->generic_name, generic->name) == 0 &&
+                       !event->modifiers[0] && !event->is_partial;
+        if (same_name(event->event.label.name, text) || (is_same && !found))
+            found = event;
+    }
+    if (found)
+        write_label(out, found);
+    else
+        out_bytes(out, name.start, name.length);
+    return true;
+}
+
+const char *formula_respell(struct arena *arena, struct span formula,
+                            const struct candidate *events)
+{
+    return renamed(arena, formula, respell_event, (void *)events);
 }

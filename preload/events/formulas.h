@@ -19,3 +19,7 @@ const char *formula_expand(struct arena *arena, struct span formula, const char 
  */
 const char *formula_for_events(struct arena *arena, struct span formula,
                                const struct candidate *events, enum event_scope scope);
+
+/* The formula with each generic event spelt as in `events`: page-faults for faults, say. */
+const char *formula_respell(struct arena *arena, struct span formula,
+                            const struct candidate *events);

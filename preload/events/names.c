@@ -112,6 +112,11 @@ const char *names_explain_unknown(struct machine *machine, const struct settings
                             "'%s' is no modifier; use u for user space or k for the "
                             "kernel",
                             suffix.start);
+    if (same_name(name, "duration_time") || same_name(name, "user_time") ||
+        same_name(name, "system_time"))
+        return "it is a timer of the perf tool's own, not an event; every report has the wall "
+               "time, "
+               "and task-clock is the CPU time";
     walk_plain_names(&walk, settings);
     for (const struct ini_entry *entry = builtin_entries(machine); entry; entry = entry->next)
         spelling_offer(&spelling, entry->name);
