@@ -142,6 +142,17 @@ check_forks() {
     on_host forks
 }
 
+@test "hooked functions that run within fork, before the library's handler, count in the right process" {
+    echo '#include <pthread.h>
+        int early_calls;
+        void early(void) { early_calls++; }
+        __attribute__((constructor)) void start(void) { pthread_atfork(early, early, early); }' >early.c
+    gcc -shared -fPIC early.c -o early.so
+    measure LD_PRELOAD="$LIB:./early.so" PMC_FUNCTIONS=forking,fork,_Fork,early "$BIN/functions/calls" forks
+    calls forking=1 forking/fork=1 forking/fork/{_Fork=1,early=2}
+    holds '.warnings == [] and region("forking/fork/early").calls == 1' report.*.json
+}
+
 check_coroutines() {
     calls yielding=20
 }

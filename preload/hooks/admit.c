@@ -2,6 +2,7 @@
 
 #include "base/warnings.h"
 #include "hooks/calibration.h"
+#include "hooks/fork.h"
 #include "hooks/process.h"
 #include "threads/registry.h"
 
@@ -61,6 +62,8 @@ static void wait_for_report(struct thread *thread)
 
 struct thread *admit_slowly(bool warn_if_interrupted)
 {
+    if (thread_gate(this_thread) & GATE_FORKING && !fork_settle())
+        return NULL;
     if (this_thread == &thread_not_yet_counted && process_start() &&
         this_thread == &thread_not_yet_counted)
         registry_attach_unseen();

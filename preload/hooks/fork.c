@@ -21,6 +21,7 @@ DEFINE_NEXT(_Fork)
 /* The fork that this thread is making. */
 static _Thread_local struct {
     uint64_t signal_mask;
+    long parent; /* 0 once the child's restart has begun */
     bool is_measured;
     bool is_daemon; /* so the parent is about to exit, through a call that we cannot hook */
 } forking;
@@ -29,6 +30,7 @@ static _Thread_local struct {
 static void before_fork(void)
 {
     forking.signal_mask = sys_block_signals();
+    forking.parent = sys_call(SYS_getpid);
     forking.is_measured = reporting_is_on();
     if (forking.is_measured)
         threads_before_fork();
@@ -46,6 +48,9 @@ static void in_parent(void)
 /* Only what is safe in a signal handler. */
 static void restart_child(void)
 {
+    if (!forking.parent)
+        return;
+    forking.parent = 0;
     forking.is_daemon = life_run.is_leader = life_run.owns_outlet = false;
     descriptors_restart_in_child();
     outlet_restart_in_child();
@@ -54,12 +59,26 @@ static void restart_child(void)
         reporting_restart_in_child();
         threads_restart_in_child(marker_begin);
     }
+}
+
+bool fork_settle(void)
+{
+    if (!forking.parent)
+        return false;
+    if (sys_call(SYS_getpid) != forking.parent)
+        restart_child();
+    return true;
+}
+
+static void resume_child(void)
+{
+    restart_child();
     sys_restore_signals(forking.signal_mask);
 }
 
 static void in_child(void)
 {
-    restart_child();
+    resume_child();
     if (forking.is_measured)
         interval_start();
 }
@@ -81,7 +100,7 @@ EXPORT pid_t _Fork(void)
     before_fork();
     pid_t child = next__Fork()();
     if (child == 0)
-        restart_child();
+        resume_child();
     else
         in_parent();
     return child;

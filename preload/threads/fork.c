@@ -17,12 +17,14 @@ void threads_before_fork(void)
     bool began = threads_own_work_begin();
     arena_share_with_child(&this_thread->arena);
     threads_own_work_end(began);
+    this_thread->gate |= GATE_FORKING;
 }
 
 void threads_after_fork_in_parent(void)
 {
     if (!is_counted(this_thread))
         return;
+    this_thread->gate &= ~GATE_FORKING;
     bool began = threads_own_work_begin();
     arena_unshare(&this_thread->arena);
     threads_own_work_end(began);

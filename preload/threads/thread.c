@@ -101,7 +101,7 @@ void thread_restart(struct thread *thread, enum gate reason)
 bool threads_own_work_begin(void)
 {
     struct thread *thread = this_thread;
-    if ((thread_gate(thread) & (GATE_COUNTED | GATE_OWN_WORK)) != GATE_COUNTED ||
+    if ((thread_gate(thread) & (GATE_COUNTED | GATE_OWN_WORK | GATE_FORKING)) != GATE_COUNTED ||
         thread_is_busy(thread))
         return false;
     thread_stop(thread, GATE_OWN_WORK);

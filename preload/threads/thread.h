@@ -15,6 +15,7 @@ enum gate {
     GATE_PAUSED = 16,   /* by the program */
     GATE_OWN_WORK = 32, /* running the library's code */
     GATE_DIRECT = 64,   /* slow only for its groups, and those are direct */
+    GATE_FORKING = 128, /* this may be a child's copy, whose counters must not be touched */
     GATE_OPEN = GATE_COUNTED | GATE_WARM,
     GATE_STOPPED = GATE_PAUSED | GATE_OWN_WORK,
 };
