@@ -39,7 +39,9 @@ static struct code_pool pool;
 
 struct symbols {
     const struct start *start;
+    uintptr_t called; /* by the instruction before the return address, or 0 */
     const char *body, *caller;
+    const char *jumper; /* was called, and has ended with a jump to the runtime */
 };
 
 static void note_symbol(void *context, const struct symbol *symbol)
@@ -49,6 +51,9 @@ static void note_symbol(void *context, const struct symbol *symbol)
         symbols->body = symbol->name;
     if (symbols->start->return_address - 1 - symbol->address < symbol->size)
         symbols->caller = symbol->name;
+    if (symbol->address == symbols->called && !strstr(symbol->name, "__kmpc_") &&
+        !strstr(symbol->name, "GOMP_"))
+        symbols->jumper = symbol->name;
 }
 
 /* Bodies are called f._omp_fn.N by gcc, and f.omp_outlined.N or just .omp_outlined..N by clang. */
@@ -64,7 +69,7 @@ static void find_enclosing(const struct symbols *symbols, char name[NAME_SIZE])
     else if (function && strncmp(function, ";unknown;", 9) != 0)
         format_into(name, NAME_SIZE, "%.*s", (int)strcspn(function + 1, ";"), function + 1);
     else
-        format_into(name, NAME_SIZE, "%s", symbols->caller);
+        format_into(name, NAME_SIZE, "%s", symbols->jumper ?: symbols->caller);
 }
 
 /* The number tells a function's constructs apart, and is the same in every run. */
@@ -89,7 +94,10 @@ static const char *name_from(const struct symbols *symbols, const struct module 
 
 static const char *name_of(const struct start *start, const struct module *module)
 {
-    struct symbols symbols = {start, "", ""};
+    struct symbols symbols = {.start = start, .body = "", .caller = ""};
+    uintptr_t call = start->return_address - machine.jump_size;
+    if (module_segment_at(module, call))
+        symbols.called = machine_guess_target((const uint8_t *)call, call);
     struct image image;
     if (image_open(&image, module))
         return name_from(&symbols, module);
