@@ -89,7 +89,7 @@ check_arguments() {
 }
 
 check_recursion() {
-    calls recurse=100000
+    calls recurse=140000
     holds 'region("recurse").wall_ns.total <= .process.wall_ns'
 }
 
@@ -285,6 +285,14 @@ check_openmp() {
     done
     measure LD_PRELOAD="$LIB:libomp.so.5" PMC_MARKERS=openmp "$BIN/functions/parallel" # gcc's calls
     check_openmp
+}
+
+@test "a clang construct is named after its function, also if that ends with a jump to the runtime" {
+    echo '__attribute__((noinline)) void last(void) { _Pragma("omp parallel") __asm__ volatile(""); }
+        int main(void) { last(); }' >last.c
+    clang -O2 -fopenmp last.c -o last
+    measure OMP_NUM_THREADS=2 PMC_MARKERS=openmp ./last
+    calls 'last [omp 0]=2'
 }
 
 @test "OpenMP in a library that is loaded with RTLD_LOCAL" {

@@ -17,6 +17,9 @@
 
 enum { FIRST_CAPACITY = 8, GROWTH = 32, SITE_SEARCH_LIMIT = 128 };
 
+/* Beyond this depth, recursion through up to so many functions opens no more regions. */
+enum { DEEP = OPEN_REGIONS_LIMIT / 2, CYCLE_LIMIT = 256 };
+
 /* The linker's bounds of this library's code. */
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 extern const char __etext[] __attribute__((visibility("hidden")));
@@ -156,18 +159,27 @@ static void begin_call(const struct hook *hook, uintptr_t stack)
     markers.begin(hook->region);
 }
 
-/*
- * A hooked function has jumped to another, so both end with one return. Such a chain can go on for
- * ever, so a function that is in it already only has its call counted.
- */
+static bool is_open_from(size_t index, const char *region)
+{
+    while (index < self.depth && self.calls[index].region != region)
+        index++;
+    return index < self.depth;
+}
+
+/* For a function that is open already, where keeping each call would take too much. */
+static void only_count_call(const struct hook *hook, uintptr_t stack)
+{
+    begin_call(hook, stack);
+    end_calls_from(self.depth - 1);
+}
+
+/* A hooked function has jumped to another, so both end with one return. That can go on for ever. */
 static void begin_tail_call(const struct hook *hook, uintptr_t stack)
 {
-    size_t depth = self.depth, index = chain_start(depth, stack);
-    while (index < depth && self.calls[index].region != hook->region)
-        index++;
-    begin_call(hook, stack);
-    if (index < depth)
-        end_calls_from(depth);
+    if (is_open_from(chain_start(self.depth, stack), hook->region))
+        only_count_call(hook, stack);
+    else
+        begin_call(hook, stack);
 }
 
 /* Returns the site to call it from, if it needs one. */
@@ -178,6 +190,10 @@ static const void *open_call(const struct hook *hook, uintptr_t return_address, 
         return NULL;
     }
     end_replaced_calls(stack);
+    if (UNLIKELY(self.depth > DEEP) && is_open_from(self.depth - CYCLE_LIMIT, hook->region)) {
+        only_count_call(hook, stack);
+        return NULL;
+    }
     const void *site = site_for(return_address);
     if (LIKELY(site))
         begin_call(hook, stack);

@@ -106,7 +106,7 @@ SUBJECT static int recurse(int depth)
 
 static void recursion(void)
 {
-    CHECK_EQUAL(recurse(100000), 100000);
+    CHECK_EQUAL(recurse(140000), 140000);
 }
 
 SUBJECT static int is_odd(int number);
