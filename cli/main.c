@@ -42,6 +42,8 @@ int main(int argc, char **argv)
 {
     if (argc < 2)
         cli_fail_usage("", "a command is missing");
+    if (argc == 3 && strcmp(argv[1], "help") == 0)
+        argv[1] = argv[2], argv[2] = (char *)"--help";
     if (is_one_of(argv[1], "-h", "--help") || strcmp(argv[1], "help") == 0)
         help();
     if (is_one_of(argv[1], "-V", "--version"))

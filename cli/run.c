@@ -132,9 +132,14 @@ static struct merged *finish_merge(struct session *session)
     if (session->passes)
         merge_warn(job->merge, "--exact: each hardware event was counted in one of every %zu runs",
                    session->pass_count);
+    if (job->unreported_cpu_ns)
+        merge_warn(job->merge, "the unaccounted CPU time is in no count: static, Go and killed "
+                               "programs leave no report; --outside counts them");
     struct merged *merged = merge_finish(job->merge);
     if (!merged)
         return NULL;
+    merged->report.process.cpu_ns += job->unreported_cpu_ns / merged->run_count;
+    merged->report.process.unaccounted_cpu_ns += job->unreported_cpu_ns / merged->run_count;
     merged->report.process.command = (const char *const *)job->command;
     outcome_describe_ending(&session->outcome, &merged->report.process);
     if (job->settings.functions)

@@ -73,6 +73,7 @@ assert names == ["q\"\\\n\t\x1b\x7f", "日本語😀", r"\xff", r"\xfe", r"cut\x
     matches "$output" ' 30\.000  ms  task-clock'
     matches "$output" '~20,000 +cycles .*estimate: ran 50.0%, user only'
     matches "$output" '<not counted> +never'
+    matches "$output" '20,000 +page-faults +666,667 per CPU second'
     matches "$output" '9\.000  ms  unaccounted CPU time'
     matches "$output" '^  outer +200 +15\.2 ms .* 2 +1\.33x .*~10,100 \(50%\) +n/a'
     matches "$output" '^    inner '

@@ -8,6 +8,7 @@ load reports
     for command in "" report diff top; do
         contains "$(pmcinject $command --help)" Example
     done
+    contains "$(pmcinject help diff)" --fail-over
     refused "'frobnicate' is not a command" frobnicate
     refused "pmcinject report --help" report --frobnicate
     refused "no report was given" report

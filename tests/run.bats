@@ -207,8 +207,8 @@ END
     holds 'warned("left no report") and .counts["page-faults"] >= 5000'
     run -137 measured sh -c 'kill -KILL $$'
     holds 'warned("left no report") and .process.status == 9 and .counts["task-clock"] > 0'
-    measured sh -c 'static 1 100; true'
-    holds 'warned("of the CPU time is in no report")'
+    measured -r 2 sh -c 'static 1 100; true'
+    holds '(.warnings | length) == 1 and warned("--outside") and .process.unaccounted_cpu_ns > 9e7'
     measured --outside sh -c 'static 5000; true'
     holds '.counts["page-faults"] >= 5000'
 }

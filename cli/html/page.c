@@ -15,6 +15,7 @@ void show_html(struct writer *writer, const struct merged *merged)
     struct out *out = writer->out;
     out_format(out, "%s<style>\n%s</style>\n", page_markup, page_style);
     out_text(out, "<script type=\"application/json\" id=\"report-data\">");
+    writer->is_terse = true;
     show_json(writer, merged);
     out_text(out, "</script>\n<script type=\"application/json\" id=\"page-data\">{\"summary\":");
     escape_json(out, merged_summary(writer, merged));

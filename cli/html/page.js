@@ -4,6 +4,7 @@ const HEAT_THREADS = 64, HEAT_REGIONS = 14;
 const report = JSON.parse(document.getElementById("report-data").textContent);
 const page = JSON.parse(document.getElementById("page-data").textContent);
 const merged = report.merged;
+for (const thread of report.threads) thread.regions ??= report.regions;
 
 const keyOf = region => JSON.stringify(region.path);
 const byPath = regions => new Map((regions ?? []).map(region => [keyOf(region), region]));

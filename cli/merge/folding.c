@@ -70,5 +70,8 @@ void folding_add(struct folding *folding, const char *name, const struct report_
         sum->note = arena_format(folding->arena, "%s", row->note);
     for (size_t i = 0; i < folding->event_count; i++)
         count_add(&sum->counts[i], &row->counts[i]);
-    report_tree_add(&sum->regions, folding->arena, &row->regions);
+    if (folding->borrows_regions)
+        sum->regions = row->regions;
+    else
+        report_tree_add(&sum->regions, folding->arena, &row->regions);
 }

@@ -7,6 +7,7 @@
 struct folding {
     struct arena *arena;
     size_t event_count;
+    bool borrows_regions; /* there is only one report, and it lasts */
     struct report_thread *first, *last;
     struct table by_name;
     size_t row_count, report_number;

@@ -13,6 +13,7 @@ struct sum {
     struct merge *merge;
     struct merged *merged;
     struct folding threads, programs;
+    bool is_alone; /* one report, whose regions are then used where they were read */
     bool has_many_programs, keeps_ranks_apart;
     const struct image *leader; /* of the first job */
     size_t first_rank_count;
@@ -145,10 +146,14 @@ static bool is_in_range(const struct report_region *region, size_t event_count)
     return region->calls <= INT64_MAX;
 }
 
-static bool add_regions(struct report_tree *sums, struct arena *arena,
-                        const struct report_tree *from)
+static bool add_regions(const struct sum *sum, const struct report_tree *from)
 {
-    report_tree_add(sums, arena, from);
+    struct report_tree *sums = &sum->merged->report.regions;
+    struct arena *arena = &sum->merge->arena;
+    if (sum->is_alone)
+        *sums = *from;
+    else
+        report_tree_add(sums, arena, from);
     struct report_region *place = NULL;
     report_tree_foreach (region, from)
         if (!is_in_range(tree_counterpart(sums, arena, &place, region), sums->event_count)) {
@@ -178,8 +183,7 @@ static bool add_loaded(struct sum *sum, const struct entry *entry, struct merged
     add_threads(sum, entry, &loaded->report);
     add_programs(sum, loaded);
     add_notes(sum, entry, &loaded->report);
-    return add_counts(merged, loaded) &&
-           add_regions(&merged->report.regions, arena, &loaded->report.regions);
+    return add_counts(merged, loaded) && add_regions(sum, &loaded->report.regions);
 }
 
 /* The entries of one rank, or those that have none. */
@@ -194,7 +198,8 @@ static bool add_rank(struct sum *sum, struct entry *const *entries, size_t count
         struct arena arena = {.next = reused, .end = reused + sizeof reused};
         struct merged loaded;
         if (entries[i]->record && !entries[i]->image.is_left_out)
-            is_added = record_load(sum->merge, entries[i]->record, &arena, &loaded) &&
+            is_added = record_load(sum->merge, entries[i]->record,
+                                   sum->is_alone ? &sum->merge->arena : &arena, &loaded) &&
                        add_loaded(sum, entries[i], &loaded, job, &rank);
         arena_release(&arena);
     }
@@ -354,6 +359,10 @@ struct merged *merge_finish(struct merge *merge)
     struct merged *merged = merged_new(merge);
     struct folding rows = {.arena = &merge->arena, .event_count = merged->report.event_count};
     struct sum sum = {.merge = merge, .merged = merged, .threads = rows, .programs = rows};
+    size_t record_count = 0;
+    for (size_t i = 0; i < merge->entry_count; i++)
+        record_count += merge->entries[i]->record != NULL;
+    sum.is_alone = sum.threads.borrows_regions = record_count == 1;
     if (!jobs_assign(merge))
         return NULL;
     survey(&sum);

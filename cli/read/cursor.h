@@ -1,6 +1,6 @@
 /*
  * Walks JSON text without building a tree of it. jansson decodes the small parts of a report; the
- * regions' figures, which are nearly all of its bytes, are read in place, many times faster.
+ * figures, which are nearly all of its bytes, are read in place. docs/command.md has the reason.
  * The first mistake sticks: after it, every loop ends and every value is empty.
  */
 #pragma once

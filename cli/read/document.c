@@ -29,6 +29,7 @@ struct window {
     char *buffer;
     const char *text;
     size_t size, capacity;
+    size_t searched; /* no later report opens within this much of `text` */
 };
 
 static uint64_t count_lines(const char *text, const char *end)
@@ -44,6 +45,7 @@ static void advance(struct window *window, const char *to)
     window->scan->lines += count_lines(window->text, to);
     window->scan->offset += to - window->text;
     window->size -= to - window->text;
+    window->searched -= MIN(window->searched, (size_t)(to - window->text));
     window->text = to;
 }
 
@@ -150,12 +152,25 @@ static bool has_our_schema(const struct document *document, struct cursor *curso
     return !missing;
 }
 
+static const char *next_opening(struct window *window)
+{
+    size_t from = MAX(window->searched, 1);
+    const char *next = memmem(window->text + from, window->size - from, opening, strlen(opening));
+    if (!next)
+        window->searched = window->size - MIN(window->size, strlen(opening));
+    return next;
+}
+
 enum outcome { TAKEN, UNFINISHED, REJECTED };
 
 static enum outcome take_document(struct window *window, struct arena *arena,
                                   document_visitor *visit, void *context)
 {
-    const char *next = memmem(window->text + 1, window->size - 1, opening, strlen(opening));
+    const char *next = next_opening(window);
+    /* Ours ends where the next begins, so there is no need to look through a part of it. */
+    if (!next && !window->is_at_end && starts_with(window, opening) &&
+        window->size < LARGEST_WINDOW)
+        return UNFINISHED;
     const char *limit = next ?: window->text + window->size;
     struct document document = {.path = window->path,
                                 .fd = window->is_copy ? window->fd : -1,

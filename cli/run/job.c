@@ -118,10 +118,7 @@ static void check_completeness(const struct attempt *attempt, const struct merge
     for (const struct image *image = run->images; image; image = image->next)
         allowed_ns += ENDING_NS;
     if (used_ns > reported_ns + allowed_ns && !attempt->job->settings.only)
-        merge_warn(attempt->job->merge,
-                   "%.0f%% of the CPU time is in no report, as that of static, Go and killed "
-                   "programs is; --outside counts it",
-                   100.0 * (double)(used_ns - reported_ns) / (double)used_ns);
+        attempt->job->unreported_cpu_ns += used_ns - reported_ns;
 }
 
 static bool add_reports(const struct attempt *attempt)

@@ -14,6 +14,7 @@ struct job {
     struct settings settings;
     struct arena arena;
     struct merge *merge;
+    uint64_t unreported_cpu_ns; /* of processes that left no report, in all runs */
 };
 
 /* `events` replaces the setting unless it is NULL. False after a message. */

@@ -179,7 +179,10 @@ static void put_threads(struct writer *writer)
         put_string(out, ",\"note\":", row->note);
         out_char(out, ',');
         json_write_row(writer, row);
-        put_regions(writer, &row->regions);
+        if (writer->is_terse && row->regions.first == writer->report->regions.first)
+            out_text(out, ",\"regions\":null");
+        else
+            put_regions(writer, &row->regions);
         out_char(out, '}');
     }
     out_char(out, ']');

@@ -12,6 +12,14 @@ size_t text_row_limit(const struct writer *writer, size_t usual)
     return writer->unabridged ? SIZE_MAX : MAX(usual / blocks, usual / 3);
 }
 
+const struct count *text_task_clock(const struct report *report)
+{
+    for (size_t i = 0; i < report->event_count; i++)
+        if (strcmp(report->events[i].name, "task-clock") == 0)
+            return &report->counts[i];
+    return NULL;
+}
+
 void text_write_line(struct writer *writer, const char *label, const char *text)
 {
     out_format(writer->out, "  %s", label);

@@ -29,6 +29,9 @@ void text_write_regions(struct writer *writer);
 /* The marker cost, what was dropped, warnings and advice. */
 void text_write_notes(struct writer *writer);
 
+/* NULL if it is not among the events. */
+const struct count *text_task_clock(const struct report *report);
+
 /* A line with a label in front, whatever bytes `text` holds. */
 void text_write_line(struct writer *writer, const char *label, const char *text);
 

@@ -15,14 +15,6 @@ struct thread_table {
     size_t note_count;
 };
 
-static bool counts_cpu_time(const struct report *report)
-{
-    for (size_t i = 0; i < report->event_count; i++)
-        if (strcmp(report->events[i].name, "task-clock") == 0)
-            return true;
-    return false;
-}
-
 static const char *note_mark(struct thread_table *table, const char *note)
 {
     if (!note)
@@ -114,7 +106,7 @@ void text_write_threads(struct writer *writer)
     struct thread_table table = {
         .grid =
             figures_new_grid(writer, (const char *[]){"thread", "tid", "note", "CPU time", NULL}),
-        .has_cpu_column = !counts_cpu_time(report) && count && rows[0].size};
+        .has_cpu_column = !text_task_clock(report) && count && rows[0].size};
     for (size_t i = 0; i < shown; i++)
         add_thread(&table, rows[i].item);
     add_folded(&table, rows + shown, busy - shown, "more thread");

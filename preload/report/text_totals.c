@@ -12,11 +12,19 @@ static const char *milliseconds(struct writer *writer, uint64_t ns)
                         format_into(fraction, sizeof fraction, "%lu", 1000 + us % 1000) + 1);
 }
 
+/* The CPU time in which the events were counted. */
+static uint64_t counted_cpu_ns(const struct report *report)
+{
+    const struct count *task_clock = text_task_clock(report);
+    uint64_t of_threads = 0;
+    for (const struct report_thread *row = report->threads; row; row = row->next)
+        of_threads += row->cpu_ns;
+    return task_clock ? task_clock->value : of_threads ?: report->process.cpu_ns;
+}
+
 static const char *rate_of(struct writer *writer, const struct event_label *event, uint64_t value)
 {
-    uint64_t cpu_ns = 0;
-    for (const struct report_thread *row = writer->report->threads; row; row = row->next)
-        cpu_ns += row->cpu_ns;
+    uint64_t cpu_ns = counted_cpu_ns(writer->report);
     if (!cpu_ns || !value || strcmp(event->unit, "ns") == 0)
         return "";
     return figure_ratio(writer, (double)value * NS_PER_SECOND / (double)cpu_ns, "per CPU second");

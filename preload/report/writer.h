@@ -9,6 +9,7 @@ struct writer {
     struct arena *scratch;
     const struct report *report;
     bool one_line;   /* JSON without line breaks */
+    bool is_terse;   /* JSON with null for a thread's regions where they are the report's */
     bool unabridged; /* text with no row left out and no name cut */
     bool colour;
     size_t width; /* of text; 0 for the usual one */
