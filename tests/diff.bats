@@ -115,3 +115,9 @@ changed() {
     contains "$(on_terminal diff --fail-over page-faults=5% before.json after.json)" $'\e[31mOVER'
     lacks "$(pmcinject diff --fail-over page-faults=5% before.json after.json)" $'\e'
 }
+
+@test "a region that jq has removed is not checked, and a metric that rests on an estimate is marked" {
+    sample json | jq 'del(.regions[0])' >filtered.json
+    run -0 pmcinject diff --fail-over page-faults=1% filtered.json filtered.json
+    matches "$output" 'per-call +~50\.5 +~50\.5 '
+}

@@ -61,6 +61,7 @@ same(texts("#time-series text").includes("200,000/s"), true);
 choose(all("#time-series select")[1], 1);
 same(all("#time-series path").length, 5);
 same(texts("#totals b").slice(2, 5), ["540,000", "~540,000 (50%)", "n/a"]);
+same(texts("#regions tbody tr:first-child td").at(-2), "~50.5");
 same(performance.getEntriesByType("resource"), []);
 SCRIPT
 }
@@ -68,7 +69,7 @@ SCRIPT
 @test "names stay text, and 2,000 regions are shown a part at a time" {
     name='</script><!--<img src=x onerror="window.failure=1">'
     workers real.json 1 2 "$name"
-    sample json run=2 threads=1 events=2 regions=2000 name=__proto__ >many.json
+    sample json run=2 threads=1 events=2 regions=2000 name=__proto__ name=$'left\xe2\x80\xaeright' >many.json
     pmcinject report -o page.html real.json many.json
     lacks "$(cat page.html)" '<img'
     in_browser page.html <<'SCRIPT'
@@ -78,12 +79,16 @@ filter.value = "onerror";
 filter.dispatchEvent(new Event("input"));
 same(texts("#regions tbody td:first-child"), ['\x3c/script>\x3c!--\x3cimg src=x onerror="window.failure=1">']);
 same(all("img"), []);
+filter.value = "right";
+filter.dispatchEvent(new Event("input"));
+same(texts("#regions tbody td:first-child"), ["left\\xe2\\x80\\xaeright"]);
 same(texts("#threads td").some(text => text.includes("\x3c/script>\x3c!--\x3ci")), true);
 SCRIPT
 }
 
-@test "a report without regions or events gives a page too" {
-    measure PMC_EVENTS=none true
+@test "a report of one thread without events gives a page too" {
+    PMC_EVENTS=none pmcinject run -f getpwuid -o report.json id
     pmcinject report --format html report.json >page.html
-    in_browser page.html <<<'same(texts("h2"), ["Totals", "Threads"]);'
+    in_browser page.html <<<'same(all("section").map(section => section.id).slice(0, 5),
+        ["totals", "regions", "distribution", "heat-map", "threads"]);'
 }

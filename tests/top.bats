@@ -78,3 +78,8 @@ has_frames() {
     refused "live.txt:2: this is a text report" top live.txt
     refused "nowhere.jsonl is missing" top nowhere.jsonl
 }
+
+@test "an estimate is marked, and an unknown CPU time is not 0" {
+    sample json wall=1000000000 | jq 'del(.events[0], .process.cpu_ns)' >live.json
+    matches "$(pmcinject top live.json)" '^  sample +1001 +n/a +20,000 +~20,000 '
+}

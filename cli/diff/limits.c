@@ -64,10 +64,17 @@ static size_t change_to_check(const struct comparison *comparison, const struct 
     return measure_named(&before->merged->report, name);
 }
 
+/* A report that was filtered may have a region only as a part of another's path. */
+static bool is_measured(const struct report_region *region)
+{
+    return region && (region->calls || region->wall.total.known);
+}
+
 static bool covers(const char *pattern, const struct pair *pair)
 {
     if (!pattern)
-        return pair->is_total || (pair->regions[BEFORE] && pair->regions[AFTER]);
+        return pair->is_total ||
+               (is_measured(pair->regions[BEFORE]) && is_measured(pair->regions[AFTER]));
     if (pair->is_total)
         return !*pattern;
     return *pattern && (strcmp(pattern, pair->path) == 0 || fnmatch(pattern, pair->path, 0) == 0);

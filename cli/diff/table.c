@@ -29,9 +29,8 @@ static void add_figures(struct grid *grid, const char *name, const char *before,
 
 static const char *mean_text(struct writer *writer, const struct stats *runs, const char *unit)
 {
-    const char *amount = figure_amount(writer, runs ? runs->mean : NAN, unit);
-    return runs && count_is_estimate(&runs->total) ? arena_format(writer->scratch, "~%s", amount)
-                                                   : amount;
+    return figure_marked(writer, figure_amount(writer, runs ? runs->mean : NAN, unit),
+                         runs && count_is_estimate(&runs->total));
 }
 
 static void add_change(struct grid *grid, const char *region, const struct change *change)
@@ -57,19 +56,27 @@ static void add_change(struct grid *grid, const char *region, const struct chang
         grid_paint(grid, RED);
 }
 
-static void add_plain(struct grid *grid, const char *name, double before, double after,
-                      const char *unit)
+/* What has no noise and no limit: calls and metrics. */
+struct plain {
+    double value;
+    const char *text;
+};
+
+static void add_plain(struct grid *grid, const char *name, struct plain before, struct plain after)
 {
-    const char *(*show)(struct writer *, double, const char *) =
-        unit ? figure_ratio : figure_amount;
     grid_add(grid, "");
-    add_figures(grid, name, show(grid->writer, before, unit ?: ""),
-                show(grid->writer, after, unit ?: ""), percent_change(before, after));
+    add_figures(grid, name, before.text, after.text, percent_change(before.value, after.value));
     grid_add(grid, "");
     grid_add(grid, "");
 }
 
-static double metric_named(struct side *side, const struct report_region *region, const char *name)
+static struct plain calls_of(struct writer *writer, const struct report_region *region)
+{
+    return (struct plain){(double)region->calls, figure_amount(writer, (double)region->calls, "")};
+}
+
+static struct plain metric_named(struct side *side, const struct report_region *region,
+                                 const char *name)
 {
     const struct report *report = &side->merged->report;
     if (region)
@@ -78,19 +85,19 @@ static double metric_named(struct side *side, const struct report_region *region
         writer_select_counts(&side->writer, report->counts, report->process.wall_ns);
     for (size_t i = 0; i < report->metric_count; i++)
         if (strcmp(report->metrics[i].name, name) == 0)
-            return writer_metric(&side->writer, i);
-    return NAN;
+            return (struct plain){writer_metric(&side->writer, i), figure_metric(&side->writer, i)};
+    return (struct plain){NAN, NULL};
 }
 
 static void add_metrics(struct grid *grid, struct comparison *comparison, const struct pair *pair)
 {
     const struct report *report = &comparison->sides[BEFORE].merged->report;
     for (size_t i = 0; i < report->metric_count; i++) {
-        const struct metric *metric = &report->metrics[i];
-        double old = metric_named(&comparison->sides[BEFORE], pair->regions[BEFORE], metric->name);
-        double new = metric_named(&comparison->sides[AFTER], pair->regions[AFTER], metric->name);
-        if (!isnan(old) && !isnan(new))
-            add_plain(grid, metric->name, old, new, metric->unit);
+        const char *name = report->metrics[i].name;
+        struct plain old = metric_named(&comparison->sides[BEFORE], pair->regions[BEFORE], name);
+        struct plain new = metric_named(&comparison->sides[AFTER], pair->regions[AFTER], name);
+        if (!isnan(old.value) && !isnan(new.value))
+            add_plain(grid, name, old, new);
     }
 }
 
@@ -121,7 +128,7 @@ static void add_pair(struct grid *grid, struct comparison *comparison, const str
         if (i == 0 || pair->is_total || is_worth_a_row(&pair->changes[i]))
             add_change(grid, i ? "" : name_of(comparison, pair), &pair->changes[i]);
     if (old && new && old->calls != new->calls)
-        add_plain(grid, "calls", (double)old->calls, (double)new->calls, NULL);
+        add_plain(grid, "calls", calls_of(grid->writer, old), calls_of(grid->writer, new));
     if (pair->is_total || (old && new))
         add_metrics(grid, comparison, pair);
 }

@@ -3,12 +3,17 @@
 
 const ROWS_AT_A_TIME = 200;
 
+// As on a terminal. An override of the direction would reverse the figures that follow a name.
+const plain = text => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, character =>
+    encodeURIComponent(character).toLowerCase().replaceAll("%", "\\x"));
+
 function fill(element, attributes, children) {
     for (const [name, value] of Object.entries(attributes)) {
         if (typeof value === "function") element.addEventListener(name, value);
         else if (value != null) element.setAttribute(name, value);
     }
-    element.append(...children.flat().filter(child => child != null));
+    element.append(...children.flat().filter(child => child != null)
+        .map(child => typeof child === "string" ? plain(child) : child));
     return element;
 }
 

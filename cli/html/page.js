@@ -20,9 +20,15 @@ function numberColumn(name, value, unit) {
     return {name, value, show: row => amount(value(row), unit)};
 }
 
+// A row is the report, a thread, a program or a region.
+const restsOnEstimate = (row, formula) =>
+    events.some(({name}) => formula.includes(name) && (row.running?.[name] ?? row.counts[name].running) < 1);
+
 function metricColumns(rows) {
-    return report.formulas.filter(({name}) => rows.some(row => row.metrics[name] != null)).map(({name, unit}) =>
-        ({name, value: row => row.metrics[name], show: row => ratio(row.metrics[name], unit)}));
+    return report.formulas.filter(({name}) => rows.some(row => row.metrics[name] != null)).map(({name, formula, unit}) => ({
+        name, value: row => row.metrics[name],
+        show: row => (row.metrics[name] != null && restsOnEstimate(row, formula) ? "~" : "") + ratio(row.metrics[name], unit),
+    }));
 }
 
 function totalsSection() {
@@ -94,8 +100,9 @@ function regionsSection(distribution) {
 function distributionOf(stats, unit) {
     if (!stats.samples) return [html("p", {class: "faint"}, "No single call was measured.")];
     const figures = ["min", "p50", "mean", "p99", "max", "stddev"].map(name => `${name} ${amount(stats[name], unit)}`);
-    return [stats.histogram.length ? distributionChart(stats, unit) : "", html("p", {class: "faint"},
-        [`${amount(stats.samples)} calls`, ...figures, ...scaleOf(stats).isWide ? ["logarithmic axis"] : []].join(" · "))];
+    const hasChart = stats.histogram.length > 0, axis = hasChart && scaleOf(stats).isWide ? ["logarithmic axis"] : [];
+    return [hasChart ? distributionChart(stats, unit) : "",
+            html("p", {class: "faint"}, [`${amount(stats.samples)} calls`, ...figures, ...axis].join(" · "))];
 }
 
 // The element has the chosen `region`, and a method to `choose` another.
@@ -105,7 +112,7 @@ function distributionSection() {
     let measure;
     element.choose = region => {
         element.region = region;
-        name.textContent = pathText(region.path);
+        name.textContent = plain(pathText(region.path));
         body.replaceChildren(...distributionOf(measure.of(region), measure.unit));
     };
     element.region = sorted(report.regions, region => region.wall_ns.samples > 1 ? region.wall_ns.total : null, true)[0];
@@ -219,19 +226,22 @@ function notesSection() {
 function render() {
     const command = report.process.command.join(" "), hasRegions = report.regions.length > 0;
     const distribution = hasRegions ? distributionSection() : null;
+    const hasWarnings = report.warnings.length + report.dropped.length > 0;
     const nameColumn = (name, text) => ({name, value: text, show: text});
-    document.title = `pmcinject: ${command}`;
+    document.title = plain(`pmcinject: ${command}`);
     fill(document.querySelector("main"), {}, [
         html("h1", {}, command.length > 200 ? `${command.slice(0, 200)}…` : command),
         html("p", {class: "faint"}, `${page.summary} · ${report.process.host}`),
         totalsSection(),
-        hasRegions ? [regionsSection(distribution), distribution, heatSection()] : null,
+        hasWarnings ? notesSection() : null,
+        hasRegions ? [regionsSection(distribution), distribution] : null,
+        report.threads.some(thread => thread.regions.length) ? heatSection() : null,
         merged.ranks?.[0].wall_ns.samples > merged.runs ? ranksSection() : null,
         page.series.images.length ? seriesSection() : null,
         merged.programs.length > 1 ? rowsSection("programs", "Programs", merged.programs,
             [nameColumn("program", row => row.name), numberColumn("processes", row => row.processes)]) : null,
-        rowsSection("threads", "Threads", report.threads, [nameColumn("thread", threadName)]),
-        notesSection(),
+        report.threads.length ? rowsSection("threads", "Threads", report.threads, [nameColumn("thread", threadName)]) : null,
+        hasWarnings ? null : notesSection(),
     ]);
 }
 

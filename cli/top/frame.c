@@ -22,6 +22,7 @@ struct row {
     const char *name, *id;
     double share, calls; /* of the interval: a thread's CPU time, a region's wall time */
     double *rates;       /* for each of the frame's events */
+    bool *is_estimate;   /* likewise */
 };
 
 struct frame {
@@ -71,8 +72,9 @@ static struct row *add_row(struct frame *frame, const struct interval *interval,
     const struct report_process *process = &interval->now.process;
     row->name = name;
     row->id = frame->intervals->next ? arena_format(&frame->arena, "%d", process->pid) : "";
-    row->share = rate(interval, now_ns, then_ns) / NS_PER_SECOND;
+    row->share = now_ns ? rate(interval, now_ns, then_ns) / NS_PER_SECOND : NAN;
     row->rates = CLI_NEW(&frame->arena, double, frame->writer.report->event_count);
+    row->is_estimate = CLI_NEW(&frame->arena, bool, frame->writer.report->event_count);
     for (size_t i = 0; i < frame->writer.report->event_count; i++)
         row->rates[i] = NAN;
     uint64_t size = isnan(row->share) ? 0 : (uint64_t)MIN(row->share * 1e9, 1e18);
@@ -86,8 +88,10 @@ static void set_rate(const struct frame *frame, const struct interval *interval,
                      size_t event, const struct count *now, const struct count *then)
 {
     size_t measure = measure_named(frame->writer.report, interval->now.events[event].name);
-    if (measure && measure != NO_MEASURE && now->known)
-        row->rates[measure - 1] = rate(interval, now->value, then ? then->value : 0);
+    if (!measure || measure == NO_MEASURE || !now->known)
+        return;
+    row->rates[measure - 1] = rate(interval, now->value, then ? then->value : 0);
+    row->is_estimate[measure - 1] = count_is_estimate(now) && !isnan(row->rates[measure - 1]);
 }
 
 static void add_counts(struct frame *frame, const struct interval *interval,
@@ -155,7 +159,10 @@ static void add_cells(struct grid *grid, const struct row *row, bool has_calls)
              isnan(row->share) ? "n/a" : arena_format(writer->scratch, "%.1f%%", 100 * row->share));
     grid_add(grid, has_calls ? figure_amount(writer, row->calls, "") : "");
     for (size_t i = 0; i < writer->report->event_count; i++)
-        grid_add(grid, figure_amount(writer, row->rates[i], writer->report->events[i].unit));
+        grid_add(grid,
+                 figure_marked(writer,
+                               figure_amount(writer, row->rates[i], writer->report->events[i].unit),
+                               row->is_estimate[i]));
 }
 
 static void write_table(struct frame *frame, const char *noun, const char *id, const char *share,

@@ -64,6 +64,11 @@ const char *figure_ratio(struct writer *writer, double value, const char *unit)
     return arena_format(writer->scratch, "%s%s%s", number, *unit && *unit != '%' ? " " : "", unit);
 }
 
+const char *figure_marked(struct writer *writer, const char *figure, bool is_estimate)
+{
+    return is_estimate ? arena_format(writer->scratch, "~%s", figure) : figure;
+}
+
 const char *figure_count(struct writer *writer, const struct count *count, const char *unit)
 {
     const char *amount = figure_amount(writer, count_as_input(count), unit);
@@ -74,12 +79,12 @@ const char *figure_count(struct writer *writer, const struct count *count, const
                         MIN(MAX(percent, 1), 99));
 }
 
-const char *figure_metric(struct writer *writer, size_t metric, const char *unit)
+const char *figure_metric(struct writer *writer, size_t metric)
 {
+    const char *unit = writer->report->metrics[metric].unit;
     double value = writer_metric(writer, metric);
-    const char *text = figure_ratio(writer, value, unit);
-    bool is_estimate = !isnan(value) && writer_metric_is_estimate(writer, metric);
-    return is_estimate ? arena_format(writer->scratch, "~%s", text) : text;
+    return figure_marked(writer, figure_ratio(writer, value, unit),
+                         !isnan(value) && writer_metric_is_estimate(writer, metric));
 }
 
 const char *figure_plural(struct writer *writer, uint64_t count, const char *noun)
@@ -115,7 +120,7 @@ static void add_metrics(struct grid *grid)
     struct writer *writer = grid->writer;
     for (size_t i = 0; i < writer->report->metric_count; i++) {
         bool known = !isnan(writer_metric(writer, i));
-        grid_add(grid, known ? figure_metric(writer, i, writer->report->metrics[i].unit) : "");
+        grid_add(grid, known ? figure_metric(writer, i) : "");
     }
 }
 

@@ -12,11 +12,14 @@ const char *figure_amount(struct writer *writer, double value, const char *unit)
 /* A ratio or metric with three significant digits, and its unit. */
 const char *figure_ratio(struct writer *writer, double value, const char *unit);
 
+/* The figure, after "~" if it is an estimate. */
+const char *figure_marked(struct writer *writer, const char *figure, bool is_estimate);
+
 /* An amount; an estimate as "~1,234 (50%)" with its running share; "n/a" if unknown. */
 const char *figure_count(struct writer *writer, const struct count *count, const char *unit);
 
 /* A metric of the selected row, after "~" if it rests on an estimate; "n/a" if unknown. */
-const char *figure_metric(struct writer *writer, size_t metric, const char *unit);
+const char *figure_metric(struct writer *writer, size_t metric);
 
 /* "1 thread", "1,000 threads". */
 const char *figure_plural(struct writer *writer, uint64_t count, const char *noun);

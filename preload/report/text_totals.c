@@ -60,8 +60,9 @@ static void add_event(struct grid *grid, size_t index, const char *remark, const
     const char *cells[TOTALS_COLUMNS] = {[AMOUNT] = "<not counted>", [NAME] = event->name};
     if (count->known) {
         bool is_time = strcmp(event->unit, "ns") == 0;
-        cells[AMOUNT] = arena_format(writer->scratch, "%s%s", count_is_estimate(count) ? "~" : "",
-                                     (is_time ? milliseconds : figure_exact)(writer, count->value));
+        cells[AMOUNT] =
+            figure_marked(writer, (is_time ? milliseconds : figure_exact)(writer, count->value),
+                          count_is_estimate(count));
         cells[UNIT] = is_time ? "ms" : event->unit;
         cells[REMARK] = remark;
         cells[RATIO] = metric ?: rate_of(writer, event, count->value);
@@ -89,8 +90,8 @@ static const char **place_metrics(struct writer *writer, const char **beside)
         size_t after = report->event_count;
         while (after && !writer_metric_uses(writer, i, after - 1))
             after--;
-        *(after && !beside[after - 1] ? &beside[after - 1] : &others[i]) = arena_format(
-            writer->scratch, "%s %s", figure_metric(writer, i, metric->unit), metric->name);
+        *(after && !beside[after - 1] ? &beside[after - 1] : &others[i]) =
+            arena_format(writer->scratch, "%s %s", figure_metric(writer, i), metric->name);
     }
     return others;
 }

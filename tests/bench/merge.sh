@@ -40,4 +40,5 @@ limit "its memory, for $(du -sm all | cut -f1) MB of reports" \
 
 PMC_OUTPUT=large.json LD_PRELOAD=$LIB ./host regions 10000 >/dev/null
 alternate "seconds $PMCINJECT report -o large.html large.json" "seconds $(command -v jq) empty large.json"
-row "10,000 regions from JSON to HTML" "${MEDIANS[0]}" s "parsing it with jq" "${MEDIANS[1]}" ">= 1x"
+limit "10,000 regions from JSON to HTML" "$(calculate "${MEDIANS[0]} * 1000")" ms 100
+row "the same" "${MEDIANS[0]}" s "parsing it with jq" "${MEDIANS[1]}" ">= 1x"
