@@ -32,7 +32,7 @@ has_frames() {
     { sample jsonl wall=1000000000 ended=3; sample jsonl wall=3000000000 sequence=1 scale=5; } >live.jsonl
     run -0 pmcinject top live.jsonl
     contains "$output" 'the 2.00 s up to 3.00 s'
-    matches "$output" '^  sample +1001 +0\.0% +0 ns +40,000 +40,000 +n/a'
+    matches "$output" '^  sample +1001 +0\.0% +0 ns +40,000 +~40,000 +n/a'
     matches "$output" '^  worker-1 +1001 .* 20,000'
     matches "$output" '^  outer/inner +1\.5% '
 }

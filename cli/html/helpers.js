@@ -53,7 +53,7 @@ function count(value, running, unit) {
     return `~${amount(value, unit)} (${rounded(Math.min(100 * running, 99), 2)}%)`;
 }
 
-const ratio = (value, unit) => value == null ? "n/a" : `${amount(value)}${unit === "%" ? "" : " "}${unit}`;
+const ratio = (value, unit) => value == null ? "n/a" : `${amount(value)}${unit === "%" ? "" : " "}${unit}`.trim();
 const margin = runs => runs?.ci95 && runs.mean ? ` ±${rounded(100 * runs.ci95 / runs.mean, 2)}%` : "";
 
 // Rows without a value come last, whichever the direction.
