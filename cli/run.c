@@ -67,11 +67,11 @@ static void prepare(struct session *session)
     workspace_open(&job->workspace, &job->arena);
 }
 
-/* At the right edge, with the cursor back on the left: out of the way of the program's output. */
+/* At the right edge, with the cursor back where it was: out of the way of the program's output. */
 static void show_progress(size_t done, size_t total)
 {
     if (total > 1 && isatty(STDERR_FILENO))
-        fprintf(stderr, done < total ? "\033[999C\033[20Drun %zu of %zu\033[K\r" : "\033[K",
+        fprintf(stderr, done < total ? "\0337\033[999C\033[20Drun %zu of %zu\033[K\0338" : "\033[K",
                 done + 1, total);
 }
 

@@ -109,7 +109,9 @@ assert names == ["q\"\\\n\t\x1b\x7f", "日本語😀", r"\xff", r"\xfe", r"cut\x
 
 @test "the library's tables fit its terminal" {
     python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' sh -c "stty cols 70
-        LD_PRELOAD=$LIB $BIN/report/workers 2 2" </dev/null | tr -d '\r' | grep '^  step ' >rows
+        LD_PRELOAD=$LIB $BIN/report/workers 2 2" </dev/null | tr -d '\r' >screen
+    grep '^  step ' screen >rows
+    cat -s screen | diff - screen
     (($(wc -l <rows) > 1 && $(wc -L <rows) <= 70))
 }
 

@@ -135,7 +135,7 @@ seen = b""
 while b"ready" not in seen:
     seen += os.read(terminal, 100)
 os.write(terminal, b"\x03")
-print(b"run 1 of 3" in seen, os.waitpid(pid, 0)[1])
+print(b"run 1 of 3\x1b[K\x1b8" in seen, os.waitpid(pid, 0)[1])
 END
     run -0 python3 terminal.py
     [[ $output == "True 0" ]]
@@ -148,6 +148,14 @@ END
     [[ $output == $'line\nline\nline\nline' ]]
     holds '.merged.runs == 4 and .counts["page-faults"] >= 3000 and .counts["page-faults"] < 6000'
     holds '.merged.repeats[0].counts["task-clock"] | .samples == 4 and .ci95 > 0'
+}
+
+@test "an interrupted run is no part of the mean" {
+    pmcinject run -r 3 -o report.json sh -c '[ ! -e ran ] || { touch up; exec sleep 60; }; touch ran' &
+    wait_for_file up
+    kill -TERM $!
+    wait $! || (($? == 143))
+    holds '.merged.runs == 1 and warned("interrupted is left out")'
 }
 
 @test "repeats stop when one fails, and give its status" {

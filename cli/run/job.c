@@ -71,6 +71,15 @@ static bool add_outside_report(const struct attempt *attempt, struct outside *ou
     return destination_close(&file) && merge_add(job->merge, attempt->reports);
 }
 
+/* A part of a run would spoil the mean of whole ones. */
+static bool is_left_out(const struct attempt *attempt)
+{
+    bool spoils = attempt->outcome->interrupted && merge_image_count(attempt->job->merge);
+    if (spoils)
+        merge_warn(attempt->job->merge, "the run that was interrupted is left out");
+    return spoils;
+}
+
 static bool run_from_outside(const struct attempt *attempt)
 {
     struct job *job = attempt->job;
@@ -81,7 +90,7 @@ static bool run_from_outside(const struct attempt *attempt)
         return false;
     merge_warn(job->merge, "%s %s, so it was counted from outside: totals, no threads or regions",
                job->command[0], job->program.obstacle);
-    return add_outside_report(attempt, &outside);
+    return is_left_out(attempt) || add_outside_report(attempt, &outside);
 }
 
 /* All that is left to ask, once the program has ended, is the kernel's accounting. */
@@ -158,7 +167,7 @@ static bool run_preloaded(const struct attempt *attempt)
                    "report %s` has them too",
                    job->command[0], job->workspace.folder);
     }
-    return add_reports(attempt);
+    return is_left_out(attempt) || add_reports(attempt);
 }
 
 bool job_run(struct job *job, const char *events, struct outcome *outcome)

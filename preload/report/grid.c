@@ -122,7 +122,7 @@ static void put_block(const struct grid *grid, const size_t *widths, size_t from
     struct out *out = grid->writer->out;
     out_char(out, '\n');
     for (const struct grid_row *row = grid->first; row; row = row->next) {
-        size_t pending = 0;
+        size_t pending = 0, blank = 0;
         for (size_t i = 0; i < to; i = i ? i + 1 : from) {
             struct cell cell = row->cells[i];
             if (row->is_heading && grid->writer->colour)
@@ -130,8 +130,10 @@ static void put_block(const struct grid *grid, const size_t *widths, size_t from
             bool left = i < 64 && grid->left_aligned >> i & 1;
             if (widths[i])
                 pending = put_cell(out, cell, widths[i], left, pending + GAP);
+            blank += widths[i] ? GAP + widths[i] : 0;
         }
-        out_char(out, '\n');
+        if (pending < blank) /* the upper line of headings may have nothing in this block */
+            out_char(out, '\n');
     }
 }
 

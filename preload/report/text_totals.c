@@ -88,7 +88,7 @@ static const char **place_metrics(struct writer *writer, const char **beside)
         if (isnan(writer_metric(writer, i)))
             continue;
         size_t after = report->event_count;
-        while (after && !writer_metric_uses(writer, i, after - 1))
+        while (after && !metric_uses(metric, after - 1))
             after--;
         *(after && !beside[after - 1] ? &beside[after - 1] : &others[i]) =
             arena_format(writer->scratch, "%s %s", figure_metric(writer, i), metric->name);

@@ -67,15 +67,6 @@ bool writer_metric_is_estimate(const struct writer *writer, size_t metric)
     return isnan(metric_evaluate(&writer->report->metrics[metric], &exact));
 }
 
-bool writer_metric_uses(struct writer *writer, size_t metric, size_t event)
-{
-    double value = writer->values[event];
-    writer->values[event] = NAN;
-    bool is_needed = isnan(writer_metric(writer, metric));
-    writer->values[event] = value;
-    return is_needed;
-}
-
 const char *const *writer_path(struct writer *writer, const struct report_region *region)
 {
     if (region->depth >= writer->path_capacity) {

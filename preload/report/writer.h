@@ -43,9 +43,6 @@ double writer_metric(const struct writer *writer, size_t metric);
 /* Whether a known metric rests on a count that is an estimate. */
 bool writer_metric_is_estimate(const struct writer *writer, size_t metric);
 
-/* Whether a known metric needs that event. */
-bool writer_metric_uses(struct writer *writer, size_t metric, size_t event);
-
 /* The `depth + 1` names from the top down to the region, until the next call. Or NULL. */
 const char *const *writer_path(struct writer *writer, const struct report_region *region);
 
