@@ -25,7 +25,7 @@ counts_are_kept() {
 }
 
 @test "a host that closes everything through libc keeps its counts" {
-    for way in close_in_loop close_from close_as_range; do
+    for way in close_in_loop close_as_listed close_from close_as_range; do
         limited 1024:2048 act_by $way
         counts_are_kept
     done

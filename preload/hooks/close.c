@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 DEFINE_NEXT(close)
@@ -20,10 +21,30 @@ DEFINE_NEXT(dup3)
 DEFINE_NEXT(fcntl)
 DEFINE_NEXT(setsid)
 
-/* Whether `fd` is ours. If so, errno says that it is not open. */
+enum { LISTING_SOUGHT_BELOW = 256 };
+
+static bool is_ours(int fd)
+{
+    return descriptors_find(fd, fd) >= 0;
+}
+
+/* A host that is reading /proc/self/fd has seen ours there, and may not expect an error. */
+static bool host_is_listing(void)
+{
+    struct stat list, file;
+    if (sys_call(SYS_newfstatat, AT_FDCWD, "/proc/self/fd", &list, 0) < 0)
+        return false;
+    for (int fd = 0; fd < LISTING_SOUGHT_BELOW; fd++)
+        if (sys_call(SYS_fstat, fd, &file) == 0 && file.st_dev == list.st_dev &&
+            file.st_ino == list.st_ino)
+            return true;
+    return false;
+}
+
+/* Whether the host is to take `fd` for closed although it is ours. If so, errno says that. */
 static bool is_hidden(int fd)
 {
-    if (descriptors_find(fd, fd) < 0)
+    if (!is_ours(fd) || host_is_listing())
         return false;
     errno = EBADF;
     return true;
@@ -40,7 +61,12 @@ static void before_closing(unsigned first, unsigned last)
 EXPORT int close(int fd)
 {
     before_closing(fd, fd);
-    return is_hidden(fd) ? -1 : next_close()(fd);
+    if (!is_ours(fd))
+        return next_close()(fd);
+    if (host_is_listing())
+        return 0;
+    errno = EBADF;
+    return -1;
 }
 
 EXPORT int close_range(unsigned first, unsigned last, int flags)

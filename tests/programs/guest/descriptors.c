@@ -1,6 +1,7 @@
 /* Hosts that are rough with descriptors, between 100 faults in "before" and 100 in "after". */
 #include "guest.h"
 
+#include <dirent.h>
 #include <semaphore.h>
 #include <spawn.h>
 
@@ -24,6 +25,17 @@ static void close_in_loop(void)
 {
     for (int fd = 3; fd < HIGHEST; fd++)
         CHECK(close(fd) < 0 ? errno == EBADF : fd < 768);
+}
+
+static void close_as_listed(void)
+{
+    DIR *list = opendir("/proc/self/fd");
+    CHECK(list);
+    for (const struct dirent *entry; (entry = readdir(list));) {
+        int fd = atoi(entry->d_name);
+        CHECK(fd < 3 || fd == dirfd(list) || (is_open(fd) && close(fd) == 0));
+    }
+    closedir(list);
 }
 
 static void close_from(void)
@@ -86,10 +98,10 @@ static void fill_table(void)
 
 static void act_by(void)
 {
-    static const struct test_case acts[] = {CASE(close_in_loop),     CASE(close_from),
-                                            CASE(close_as_range),    CASE(close_by_system_call),
-                                            CASE(take_every_number), CASE(take_after_system_call),
-                                            CASE(fill_table),        CASE(reuse_after_system_call)};
+    static const struct test_case acts[] = {
+        CASE(close_in_loop),        CASE(close_from),        CASE(close_as_range),
+        CASE(close_by_system_call), CASE(take_every_number), CASE(take_after_system_call),
+        CASE(close_as_listed),      CASE(fill_table),        CASE(reuse_after_system_call)};
     for (size_t i = 0; i < sizeof acts / sizeof *acts; i++)
         if (strcmp(acts[i].name, case_arguments[0]) == 0)
             between_regions(acts[i].run);
