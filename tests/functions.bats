@@ -193,7 +193,7 @@ check_machine() {
 @test "nothing that runs before the vector registers are saved uses one, or calls libc" {
     objdump -d --no-show-raw-insn "$LIB" | awk '
         function walk(name, list, i) {
-            if (seen[name]++ || name ~ /^(thunk_call$|markers$|__stack_chk_fail)/) return
+            if (seen[name]++ || name ~ /^(thunk_call$|markers($|\.)|__stack_chk_fail)/) return
             if (!(name in code) || name in vectors) { print "reaches", name; failed = 1 }
             for (i = split(callees[name], list); i; i--) walk(list[i])
         }
