@@ -67,6 +67,11 @@ basic() {
     holds 'warned("percentiles are unknown")'
 }
 
+@test "a region that is only a part of a path has no figures across ranks" {
+    for rank in 0 1; do sample json rank=$rank | jq 'del(.regions[0])'; done >job.json
+    matches "$(pmcinject report job.json)" '^  outer +wall_ns +0 +n/a +n/a +n/a$'
+}
+
 @test "huge counts stay exact, and a sum that would not is refused" {
     sample json events=2 | sed 's/"page-faults":20000/"page-faults":9223372036854775807/' >a.json
     contains "$(pmcinject report a.json)" 9,223,372,036,854,775,807
@@ -259,6 +264,8 @@ basic() {
         contains "$output" "cut.jsonl is truncated: only its 2 whole reports of 4"
         holds '.counts["page-faults"] == 40000 and warned("truncated")'
     done
+    sed 's/^{"schema":/& /' cut.jsonl <(echo; sample jsonl pid=4) | merge -
+    holds '.counts["page-faults"] == 60000'
 }
 
 @test "no damage to a report crashes the command" {

@@ -152,13 +152,16 @@ static bool has_our_schema(const struct document *document, struct cursor *curso
     return !missing;
 }
 
+/* Another writer's report is known by its first key at the start of a line. */
 static const char *next_opening(struct window *window)
 {
-    size_t from = MAX(window->searched, 1);
-    const char *next = memmem(window->text + from, window->size - from, opening, strlen(opening));
-    if (!next)
-        window->searched = window->size - MIN(window->size, strlen(opening));
-    return next;
+    const char *at = window->text + MAX(window->searched, 1), *end = window->text + window->size;
+    for (; (at = memmem(at, end - at, opening, strlen("{\"schema\":"))); at++)
+        if (at[-1] == '\n' ||
+            ((size_t)(end - at) >= strlen(opening) && memcmp(at, opening, strlen(opening)) == 0))
+            return at;
+    window->searched = window->size - MIN(window->size, strlen(opening));
+    return NULL;
 }
 
 enum outcome { TAKEN, UNFINISHED, REJECTED };

@@ -83,10 +83,10 @@ static void add_rank_rows(struct grid *grid, const char *name, const struct repo
         grid_add(grid, name);
         grid_add(grid, label->name);
         grid_add(grid, figure_amount(writer, (double)stats->samples / (double)run_count, ""));
-        grid_add(grid, figure_amount(writer, (double)stats->min, label->unit));
-        grid_add(grid, figure_amount(writer, stats->mean, label->unit));
-        grid_add(grid, figure_amount(writer, (double)stats->max, label->unit));
-        grid_add(grid, arena_format(writer->scratch, "%lu", stats->self));
+        const double figures[] = {(double)stats->min, stats->mean, (double)stats->max};
+        for (size_t k = 0; k < LENGTH_OF(figures); k++)
+            grid_add(grid, figure_amount(writer, stats->samples ? figures[k] : NAN, label->unit));
+        grid_add(grid, stats->samples ? arena_format(writer->scratch, "%lu", stats->self) : "");
         grid_add(grid, isnan(imbalance) ? "" : arena_format(writer->scratch, "%.2fx", imbalance));
         grid_add(grid, count_is_estimate(&stats->total) ? "estimate" : "");
     }
