@@ -222,7 +222,7 @@ END
 }
 
 @test "each mistake has its message and status" {
-    run -127 pmcinject run no-such-program
+    PATH=$BIN:/usr/bin:/bin run -127 pmcinject run no-such-program
     contains "$output" "cannot run no-such-program"
     run -126 pmcinject run /dev/null
     for arguments in "" "-r 0 true" "-r 2x true" "--format xml true" "-o missing/x.json touch ran" "-o . touch ran"; do
