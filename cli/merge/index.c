@@ -15,7 +15,9 @@ const char *merge_copy_text(struct merge *merge, const char *text)
 
 struct merge *merge_new(void)
 {
-    return cli_need(calloc(1, sizeof(struct merge)));
+    struct merge *merge = cli_need(calloc(1, sizeof *merge));
+    merge->arena.wants_huge_pages = true;
+    return merge;
 }
 
 size_t merge_image_count(const struct merge *merge)

@@ -29,7 +29,7 @@ struct tally {
 
 static void tally_start(struct tally *tally, size_t event_count)
 {
-    *tally = (struct tally){0};
+    *tally = (struct tally){.arena.wants_huge_pages = true};
     tally->sums = spread_new(&tally->arena, event_count);
     tally->counted_by = CLI_NEW(&tally->arena, size_t, event_count);
 }
@@ -195,7 +195,8 @@ static bool add_rank(struct sum *sum, struct entry *const *entries, size_t count
     for (size_t i = 0; i < count && is_added; i++) {
         /* Most reports fit here, which spares each the page faults of new memory. */
         static _Alignas(max_align_t) char reused[1 << 20];
-        struct arena arena = {.next = reused, .end = reused + sizeof reused};
+        struct arena arena = {
+            .next = reused, .end = reused + sizeof reused, .wants_huge_pages = true};
         struct merged loaded;
         if (entries[i]->record && !entries[i]->image.is_left_out)
             is_added = record_load(sum->merge, entries[i]->record,

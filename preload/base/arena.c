@@ -30,7 +30,7 @@ static bool add_chunk(struct arena *arena, size_t needed)
         return false;
     if (arena->wipe_on_fork)
         sys_call(SYS_madvise, chunk, size, MADV_WIPEONFORK);
-    if (size > LARGEST_CHUNK) /* one piece, all of which is about to be written */
+    if (arena->wants_huge_pages && size >= LARGEST_CHUNK / 2)
         sys_call(SYS_madvise, chunk, size, MADV_HUGEPAGE);
     *chunk = (struct arena_chunk){arena->chunks, size};
     use_chunk(arena, chunk);

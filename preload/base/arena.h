@@ -11,6 +11,8 @@ struct arena {
     size_t mapped;
     /* A forked child sees zeros. In return, a fork costs the parent no copy-on-write faults. */
     bool wipe_on_fork;
+    /* Until it is released. Large chunks take far fewer faults, for up to 2 MB more memory. */
+    bool wants_huge_pages;
     /* Set when an allocation has failed, so that a long job can check once at its end. */
     bool exhausted;
 };
