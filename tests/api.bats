@@ -50,6 +50,23 @@ setup() {
     holds '.counts["page-faults"] < 1000 and .warnings == []'
 }
 
+@test "a region begun in a pause hides nothing after it" {
+    measure "$API" pause_across_markers
+    holds '[.regions[] | [.path, .calls, .counts["page-faults"].total]]
+        == [[["outer"], 1, 50], [["outer", "f"], 10, 50], [["after"], 1, 1]] and .warnings == []'
+}
+
+@test "a child that is forked in a pause is paused" {
+    measure "$API" pause_across_fork
+    holds '.warnings == [] and .counts["page-faults"] < 1000 and (.regions | length) == 1
+        and (.regions[0].counts["page-faults"].total | 300 <= . and . < 400)' report.*.json
+}
+
+@test "a reset restarts a region that is open" {
+    measure "$API" reset_while_open
+    holds 'region("open").counts["page-faults"] | [.total, .self] == [10, 10]'
+}
+
 @test "a report now shows open regions so far, and costs them nothing" {
     measure PMC_OUTPUT=report.jsonl "$API" report_now
     jq -s '[.[] | [.process.ended, .warnings, (.regions[] | .calls, .counts["page-faults"].total)]]' report.jsonl >both.json

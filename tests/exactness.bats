@@ -9,9 +9,13 @@ setup() {
     program core/deny_perf
 }
 
+need_perf() {
+    "${AS_USER[@]}" perf stat -e page-faults true 2>/dev/null || skip "perf is denied to this user"
+}
+
 need_unprivileged_perf() {
     become_unprivileged
-    (($(</proc/sys/kernel/perf_event_paranoid) <= 2)) || skip "perf admits no unprivileged user here"
+    need_perf
 }
 
 agrees_with_kernel() {
@@ -38,6 +42,7 @@ sleep_is_no_cpu_time() {
 
 @test "root: counts equal read()'s under faults, sleeps and preemption" {
     need_root
+    need_perf
     agrees_with_kernel
     holds 'all(.events[]; .source == "perf" and .scope == "all")'
 }
@@ -49,6 +54,7 @@ sleep_is_no_cpu_time() {
 
 @test "root: calm markers make no system call" {
     need_root
+    need_perf
     calm_markers_make_no_system_call
 }
 
@@ -83,6 +89,7 @@ sleep_is_no_cpu_time() {
 }
 
 @test "every kind of fault event follows the tripwire" {
+    need_perf
     PMC_EVENTS=minor-faults,major-faults measure "$BIN/core/exact" sleeps
     holds 'region("busy").counts | .["minor-faults"].total == 80 and .["major-faults"].total == 0'
     PMC_EVENTS=page-faults:u,faults,cs,cpu-clock measure "$BIN/core/exact" sleeps
@@ -91,6 +98,7 @@ sleep_is_no_cpu_time() {
 
 @test "the library's own system calls are charged to no region" {
     need_root
+    need_perf
     unshare -m mount -t tracefs none /sys/kernel/tracing || skip "no tracefs here"
     # shellcheck disable=SC2016 # the inner shell expands it
     unshare -m sh -c 'mount -t tracefs none /sys/kernel/tracing && exec "$@"' sh env LD_PRELOAD="$LIB" \

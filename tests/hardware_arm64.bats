@@ -48,6 +48,7 @@ setup_file() {
     done
     loop_case twelve PMC_EVENTS=$TWELVE 'sizes 1 100000000' nobody
     loop_case pestered "PMC_EVENTS=$SOFTWARE_EVENTS,$PAIR" 'pestered 20000 10'
+    loop_case brief PMC_EVENTS=$TWELVE 'brief 200 100000' nobody
     loop_case wrap PMC_EVENTS=$PAIR 'sizes 12 100000000'
     loop_case nest PMC_EVENTS=$PAIR 'nest 1000 50'
     loop_case nest-mixed "PMC_EVENTS=$SOFTWARE_EVENTS,$PAIR" 'nest 1000 50'
@@ -159,4 +160,11 @@ setup_file() {
 @test "a region during which a group never ran has null for it" {
     arm64_result tiny-once
     holds '[region("10").counts[] | .total?] | any(. == null) and any(. != null) and all(. != 0)'
+}
+
+@test "short threads whose group never had its turn are estimated in their region's sum" {
+    arm64_result brief
+    holds 'any(.threads[].regions[].counts[]; .total == null)'
+    holds 'region("loop") | .calls == 201 and all(.counts | to_entries[] | select(.key | test("8|instr"));
+        .value.total / (4 * 2e7) - 1 | fabs < 0.02)'
 }

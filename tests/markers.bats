@@ -107,6 +107,13 @@ faults() {
         and (calls("handler") == '"$signals"' or warned("signal handler")) and (warned("unmatched") | not)'
 }
 
+@test "a death in the middle of a marker leaves the open regions whole" {
+    for _ in {1..10}; do
+        run -142 scenario interrupted
+        holds 'region("main") | .calls == 1 and .counts["page-faults"].total >= 1000 and .wall_ns.total > 4000000'
+    done
+}
+
 @test "a signal handler may fork and return into a marker" {
     scenario forks_in_markers
     children=(report.*.json)

@@ -83,3 +83,15 @@ every_ending_has_a_row() {
         holds '.counts["task-clock"] > 0 and .counts["task-clock"] <= .process.wall_ns'
     done
 }
+
+@test "a thread whose first marker comes before its start routine is counted once" {
+    measure "$BIN/core/threads" signalled_at_birth
+    holds '(.threads | length) == 2 and region("handler").calls == 1 and .counts["page-faults"] < 1500'
+}
+
+@test "what cannot be read of another thread is null, in its open region too" {
+    need_root
+    preloaded PMC_SOURCE=rusage PMC_FORMAT=json "$BIN/core/threads" without_proc 2>report.json
+    holds '.threads[1] | .counts["page-faults"] == null and .regions[0].counts["page-faults"].total == null'
+    holds '.threads[1].regions[0].counts["task-clock"].total > 0 and warned("no count of page-faults")'
+}

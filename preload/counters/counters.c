@@ -63,7 +63,9 @@ void counters_open(struct counters *counters, struct descriptor *descriptors, bo
             perf_open_group(descriptors, channels.member_count, describe_software, NULL);
         counters->software_is_open = !counters->open_error;
     }
-    if (!is_new) {
+    if (is_new) {
+        counters->cpu_ns_before_open = counters->software_is_open ? accounting_cpu_ns(counters->tid) : 0;
+    } else {
         counters->first_cpu_ns = accounting_cpu_ns(counters->tid);
         accounting_read_self(&counters->first);
     }

@@ -2,8 +2,8 @@
 
 #include "base/macros.h"
 
-/* How far perf's clock may fall behind the scheduler's before we take perf to be stopped. */
-enum { STOPPED_AFTER_NS = 20000000 };
+/* How far perf's clock has fallen behind the scheduler's. */
+enum { MAYBE_STOPPED_NS = 200000, SURELY_STOPPED_NS = 20000000 };
 
 bool totals_init(struct totals *totals, struct arena *arena)
 {
@@ -27,13 +27,25 @@ static void read_groups(struct totals *totals, struct counters *counters)
     }
 }
 
-/* A raw PR_TASK_PERF_EVENTS_DISABLE, which no hook sees, stops our events and says nothing. */
-static bool read_perf_unless_stopped(struct totals *totals, struct counters *counters)
+/*
+ * A raw PR_TASK_PERF_EVENTS_DISABLE, which no hook sees, stops our events and says nothing. perf's
+ * clock also lags by a part of every context switch, so the lag alone proves little. On the calling
+ * thread a second read does: a clock that runs has moved.
+ */
+static bool is_stopped(struct totals *totals, struct counters *counters, bool is_self)
 {
-    if (!counters->software_is_open ||
-        !counters_read_software(counters, totals->values, totals->buffer))
+    uint64_t perf_ns = totals->values[CHANNEL_CPU];
+    uint64_t since_open_ns = totals->cpu_ns - MIN(totals->cpu_ns, counters->cpu_ns_before_open);
+    if (!is_self)
+        return 10 * perf_ns + SURELY_STOPPED_NS < since_open_ns;
+    return perf_ns + MAYBE_STOPPED_NS < since_open_ns && counters_read_software(counters, totals->values, totals->buffer) && totals->values[CHANNEL_CPU] == perf_ns;
+}
+
+static bool read_perf(struct totals *totals, struct counters *counters, bool is_self)
+{
+    if (!counters->software_is_open || !counters_read_software(counters, totals->values, totals->buffer))
         return false;
-    if (2 * totals->values[CHANNEL_CPU] + STOPPED_AFTER_NS < totals->cpu_ns)
+    if (is_stopped(totals, counters, is_self))
         counters->lost = true;
     return !counters->lost;
 }
@@ -53,7 +65,7 @@ void totals_read(struct totals *totals, struct counters *counters, char *proc_bu
 {
     read_groups(totals, counters);
     totals->cpu_ns = counters_cpu_ns(counters);
-    bool has_perf = read_perf_unless_stopped(totals, counters);
+    bool has_perf = read_perf(totals, counters, !proc_buffer);
     bool wants_accounting = channels.reports_accounting || (channels.member_count && !has_perf);
     bool has_accounting = wants_accounting && read_accounting(totals, counters, proc_buffer);
     if (!has_perf)

@@ -5,6 +5,7 @@
 #include "hooks/fork.h"
 #include "hooks/process.h"
 #include "threads/registry.h"
+#include "threads/threads.h"
 
 /* The linker's bounds of this library's code and constants. */
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
@@ -49,14 +50,11 @@ static void warm_up(struct thread *thread)
     sys_restore_signals(signals);
 }
 
-static void wait_for_report(struct thread *thread)
+static void wait_for_report(void)
 {
     /* With signals blocked throughout, no handler finds its markers ignored. */
     uint64_t signals = sys_block_signals();
-    thread_stop(thread, GATE_OWN_WORK);
-    lock_acquire(&registry_of_process()->lock);
-    lock_release(&registry_of_process()->lock);
-    thread_restart(thread, GATE_OWN_WORK);
+    threads_own_work_end(threads_own_work_begin());
     sys_restore_signals(signals);
 }
 
@@ -78,6 +76,6 @@ struct thread *admit_slowly(bool warn_if_interrupted)
     if (!(thread_gate(thread) & GATE_WARM))
         warm_up(thread);
     if (thread_gate(thread) & GATE_HELD)
-        wait_for_report(thread);
+        wait_for_report();
     return thread_gate(thread) & GATE_WARM ? thread : NULL;
 }

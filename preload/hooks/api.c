@@ -2,6 +2,7 @@
 #include "hooks/admit.h"
 #include "hooks/exports.h"
 #include "hooks/life.h"
+#include "hooks/markers.h"
 #include "hooks/process.h"
 #include "report/writer.h"
 
@@ -68,6 +69,13 @@ void pmcinject_resume(void)
     struct thread *thread = admit(true);
     if (thread && thread_gate(thread) & GATE_PAUSED)
         thread_restart(thread, GATE_PAUSED);
+}
+
+void marker_replay(bool is_paused, const char *name)
+{
+    (is_paused ? pmcinject_pause : pmcinject_resume)();
+    if (name)
+        marker_begin(name);
 }
 
 int pmcinject_report(void)

@@ -64,6 +64,16 @@ static NOINLINE void run_pair_around_read(void)
     COMPILER_BARRIER();
 }
 
+static NOINLINE void run_pair_around_own_work(void)
+{
+    struct thread *thread = this_thread;
+    marker_begin("worker");
+    thread_stop(thread, GATE_OWN_WORK);
+    thread_restart(thread, GATE_OWN_WORK);
+    marker_end("worker");
+    COMPILER_BARRIER();
+}
+
 /*
  * Whatever the least call of `run`'s outermost region still counts is added to the cost of `entry`.
  * `regions` remembers that region for the next time.
@@ -91,6 +101,7 @@ static void calibrate_running_groups(struct thread *thread, struct region *regio
     calibrate(thread, SOURCE_END, run_empty_pair, regions);
     calibrate(thread, SOURCE_BEGIN, run_nested_pairs, regions);
     calibrate(thread, LIVE_READ, run_pair_around_read, regions);
+    calibrate(thread, OTHER_ENTRY, run_pair_around_own_work, regions);
     if (function_probe) {
         calibrate(thread, FUNCTION_END, function_probe, regions);
         calibrate(thread, FUNCTION_BEGIN, run_pair_around_function, regions);

@@ -57,7 +57,7 @@ static void restart_child(void)
     if (forking.is_measured) {
         signals_restart_in_child();
         reporting_restart_in_child();
-        threads_restart_in_child(marker_begin);
+        threads_restart_in_child(marker_replay);
     }
 }
 

@@ -26,7 +26,7 @@ static void record_reading(struct regions *regions, const struct name *name)
 {
     enum { NUMBERED = 9, NAME_SHOWN = 200 };
     struct frame *frame = regions->top;
-    while (frame->name != name)
+    while (frame->name != name || frame->kind != FRAME_CALL)
         frame--;
     char text[NAME_SHOWN + sizeof " [later reads]"];
     if (frame->readings < NUMBERED)

@@ -13,26 +13,29 @@ static struct thread *prepare(void *(*routine)(void *), void *argument)
         return NULL;
     bool began = threads_own_work_begin();
     struct thread *thread = registry_new_thread();
-    if (thread) {
-        thread->start.routine = routine;
-        thread->start.argument = argument;
-    }
+    if (thread)
+        thread->start = (struct thread_start){routine, argument};
     threads_own_work_end(began);
     return thread;
 }
 
+static struct thread_start attach(struct thread *prepared)
+{
+    struct thread_start start = prepared->start;
+    registry_attach(prepared, true);
+    return start;
+}
+
 static void *run_posix_thread(void *prepared)
 {
-    struct thread *thread = prepared;
-    registry_attach(thread, true);
-    return thread->start.routine(thread->start.argument);
+    struct thread_start start = attach(prepared);
+    return start.routine(start.argument);
 }
 
 static int run_c11_thread(void *prepared)
 {
-    struct thread *thread = prepared;
-    registry_attach(thread, true);
-    return ((thrd_start_t)(void (*)(void))thread->start.routine)(thread->start.argument);
+    struct thread_start start = attach(prepared);
+    return ((thrd_start_t)(void (*)(void))start.routine)(start.argument);
 }
 
 EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),

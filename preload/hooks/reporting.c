@@ -22,7 +22,6 @@ static struct {
     struct lock lock; /* guards the rest, our own stack and the output */
     bool has_ended;
     unsigned execs_under_way;
-    size_t warnings_before_ending; /* those that it adds, of open regions say, go if it fails */
     uint64_t start_ns, sequence;
 } state;
 
@@ -62,8 +61,6 @@ static bool report_as(enum ending ended, int status)
     /* An exec under way would kill this thread in mid-report. */
     bool is_due = !state.has_ended && !(ended == ENDED_RUNNING && state.execs_under_way);
     if (is_due) {
-        if (!state.execs_under_way)
-            state.warnings_before_ending = warnings_count();
         state.has_ended = ended == ENDED_EXIT || ended == ENDED_SIGNAL;
         state.execs_under_way += ended == ENDED_EXEC;
         struct report_process ending = {.ended = ended, .status = status};
@@ -141,11 +138,7 @@ void reporting_exec_failed(void)
 {
     bool began = threads_own_work_begin();
     lock_acquire(&state.lock);
-    bool needs_report = false;
-    if (--state.execs_under_way == 0) {
-        warnings_truncate(state.warnings_before_ending);
-        needs_report = output_withdraw_exec();
-    }
+    bool needs_report = --state.execs_under_way == 0 && output_withdraw_exec();
     lock_release(&state.lock);
     threads_own_work_end(began);
     if (needs_report)
@@ -156,6 +149,5 @@ void reporting_exit_failed(void)
 {
     lock_acquire(&state.lock);
     state.has_ended = false;
-    warnings_truncate(state.warnings_before_ending);
     lock_release(&state.lock);
 }

@@ -11,13 +11,14 @@ struct name {
     uint16_t last_word; /* the index of that word */
     uint16_t
         safe_page_offset; /* text that starts up to here can be read in words within its page */
-    /* Begins that were not recorded (paused, or past a limit), whose ends are still to come. */
+    /* Begins past a limit, whose ends are still to come. */
     uint32_t ignored;
     struct region *open;        /* where it is open now, or NULL */
     struct region *last_region; /* where it was last begun: the first guess for the next time */
     struct name *successor;     /* what was begun after it last time: likewise */
     struct region *regions;     /* all of its regions, by next_of_name */
     struct name *next;
+    uint32_t paused_frames;
     bool was_unmatched;
     uint64_t words[];
 };

@@ -18,8 +18,8 @@ struct region *region_new(struct arena *arena, struct region *parent, struct nam
 void region_clear(struct region *region)
 {
     tally_clear(&region->quiet);
-    region->self_ticks = region->last_quiet_ticks = region->reentries =
-        region->quiet_before_last_noisy = 0;
+    region->self_ticks = region->last_quiet_ticks = region->last_ended = 0;
+    region->reentries = region->quiet_before_last_noisy = 0;
     for (size_t c = 0; c < channels.count; c++) {
         struct region_channel *channel = &region->channels[c];
         tally_clear(&channel->tally);
@@ -28,17 +28,15 @@ void region_clear(struct region *region)
     }
 }
 
-static void add_grouped_sample(struct region *region, struct arena *arena, const int64_t *values,
-                               size_t channel)
+int64_t region_running_ticks(const int64_t *values, size_t channel)
 {
-    size_t group = channels.group_of[channel];
-    int64_t cpu = values[CHANNEL_CPU], missed = values[channels.first_missed + group];
-    if (missed && missed >= cpu)
-        return;
-    tally_add(&region->channels[channel].tally, arena,
-              group_estimate(&channels.groups[group], values[channel], (double)cpu,
-                             (double)(cpu - missed)),
-              1);
+    int64_t missed = values[channels.first_missed + channels.group_of[channel]];
+    return missed && missed >= values[CHANNEL_CPU] ? NEVER_RAN : values[CHANNEL_CPU] - missed;
+}
+
+uint64_t region_estimate(const int64_t *values, size_t channel)
+{
+    return group_estimate(&channels.groups[channels.group_of[channel]], MAX(values[channel], 0), (double)values[CHANNEL_CPU], (double)region_running_ticks(values, channel));
 }
 
 void region_add_noisy_call(struct region *region, struct arena *arena, const int64_t *values)
@@ -50,8 +48,8 @@ void region_add_noisy_call(struct region *region, struct arena *arena, const int
         channel->sum += channel->last = values[c];
         if (c < channels.first_missed)
             tally_add(&channel->tally, arena, values[c], 1);
-        else if (c >= channels.first_grouped)
-            add_grouped_sample(region, arena, values, c);
+        else if (c >= channels.first_grouped && region_running_ticks(values, c) != NEVER_RAN)
+            tally_add(&region->channels[c].tally, arena, region_estimate(values, c), 1);
     }
 }
 

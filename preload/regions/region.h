@@ -79,3 +79,8 @@ uint64_t region_calls(const struct region *region);
 void region_add_totals_to(const struct region *region, int64_t *values);
 void region_add_self_to(const struct region *region, int64_t *values);
 void region_add_last_call_to(const struct region *region, int64_t *values);
+
+/* Of a grouped channel in such `values`: its ticks on a counter, and its count scaled to all. */
+#define NEVER_RAN INT64_MIN
+int64_t region_running_ticks(const int64_t *values, size_t channel);
+uint64_t region_estimate(const int64_t *values, size_t channel);

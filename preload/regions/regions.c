@@ -156,14 +156,25 @@ static bool make_room_on_stack(struct regions *regions)
                                      : refuse(regions, TROUBLE_TOO_DEEP) != NULL;
 }
 
+static void push_paused(struct regions *regions, struct name *name)
+{
+    struct frame *frame = regions->top + 1;
+    *frame = (struct frame){.region = regions->top->region, .name = name, .kind = FRAME_PAUSED};
+    regions->top = frame;
+    name->paused_frames++;
+}
+
 void regions_begin(struct regions *regions, const char *text, bool is_paused)
 {
     struct name *name = find_or_add_name(regions, text);
     if (!name)
         return;
-    struct region *region = NULL;
-    if (!is_paused && !name->ignored && make_room_on_stack(regions))
-        region = name->open ?: find_or_add_child(regions, name);
+    bool has_room = !name->ignored && make_room_on_stack(regions);
+    if (has_room && is_paused) {
+        push_paused(regions, name);
+        return;
+    }
+    struct region *region = has_room ? name->open ?: find_or_add_child(regions, name) : NULL;
     if (!region) {
         name->ignored++;
         return;
@@ -205,7 +216,9 @@ void regions_record_so_far(struct regions *regions, const struct frame *frame, c
 
 static void record_call(struct regions *regions, const struct frame *frame)
 {
-    if (frame->is_reentry) {
+    if (frame->kind == FRAME_PAUSED) {
+        frame->name->paused_frames--;
+    } else if (frame->kind == FRAME_REENTRY) {
         frame->region->reentries++;
     } else if (frame > regions->noisy_top) {
         histogram_add(&frame->region->quiet.histogram, regions->arena, regions->now - frame->start,
@@ -226,7 +239,8 @@ static void remove_frame(struct regions *regions, struct frame *frame)
         memmove(starts, starts + channels.count, above * channels.count * sizeof *starts);
     }
     regions->noisy_top -= frame <= regions->noisy_top;
-    regions->top--;
+    for (regions->top--; frame <= regions->top && frame->kind == FRAME_PAUSED; frame++)
+        frame->region = frame[-1].region;
 }
 
 void regions_end(struct regions *regions, const char *text)
@@ -238,7 +252,7 @@ void regions_end(struct regions *regions, const char *text)
         return;
     if (name->ignored) {
         name->ignored--;
-    } else if (!name->open) {
+    } else if (!name->open && !name->paused_frames) {
         name->was_unmatched = true;
     } else {
         while (frame->name != name)
@@ -254,4 +268,10 @@ void regions_reset(struct regions *regions, const char *text)
     for (struct region *region = regions->root->next; name && region; region = region->next)
         if (nearest_named(region, name))
             region_clear(region);
+    for (struct frame *frame = regions->top; name && frame > regions->frames; frame--) {
+        if (nearest_named(frame->region, name)) {
+            frame->start = regions->now;
+            memcpy(regions_starts_of(regions, frame), regions->values, channels.count * sizeof *regions->values);
+        }
+    }
 }

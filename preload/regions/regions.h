@@ -9,11 +9,17 @@
 
 enum { REGIONS_LIMIT = 200000, REGION_DEPTH_LIMIT = 1000, OPEN_REGIONS_LIMIT = 1 << 17 };
 
+enum frame_kind {
+    FRAME_CALL,
+    FRAME_REENTRY, /* of a name that is open further down: a call, with nothing to measure */
+    FRAME_PAUSED,  /* begun during a pause: only there for its end; `region` is the one below */
+};
+
 struct frame {
     struct region *region;
     struct name *name;
     uint64_t start;   /* on the regions' clock */
-    bool is_reentry;  /* of a name that is open further down: a call, with nothing to measure */
+    uint8_t kind; /* an enum frame_kind */
     uint8_t readings; /* how often it has been recorded while open; the caller counts them */
 };
 
@@ -94,7 +100,7 @@ void regions_frame_so_far(const struct regions *regions, const struct frame *fra
 /* Records that as one call of the region `text`, which is charged nothing of its own. */
 void regions_record_so_far(struct regions *regions, const struct frame *frame, const char *text);
 
-/* Forgets the finished calls of that name's regions and those inside them; of all if it is NULL. */
+/* Forgets all so far of that name's regions and those inside them; of all if it is NULL. */
 void regions_reset(struct regions *regions, const char *text);
 
 struct region *regions_find_child(const struct regions *regions, const struct name *name);
@@ -152,7 +158,8 @@ ALWAYS_INLINE void regions_push(struct regions *regions, struct name *name, stru
                                 bool has_groups)
 {
     struct frame *frame = ++regions->top;
-    *frame = (struct frame){region, name, regions->now, name->open != NULL, 0};
+    *frame = (struct frame){region, name, regions->now, name->open ? FRAME_REENTRY : FRAME_CALL, 0};
+    COMPILER_BARRIER(); /* a report from a signal handler trusts the frame once this is set */
     name->open = region;
     if (has_groups)
         regions_note_grouped_starts(regions);
@@ -207,11 +214,10 @@ ALWAYS_INLINE bool regions_try_end(struct regions *regions, const char *text, bo
     if (UNLIKELY(frame <= regions->noisy_top || !name_matches(frame->name, text) ||
                  frame->name->ignored))
         return false;
-    if (UNLIKELY(frame->is_reentry))
-        frame->region->reentries++;
-    else if (LIKELY(histogram_add_to_existing(&frame->region->quiet.histogram,
-                                              regions->now - frame->start, 1)))
+    if (LIKELY(frame->kind == FRAME_CALL) && LIKELY(histogram_add_to_existing(&frame->region->quiet.histogram, regions->now - frame->start, 1)))
         regions_finish_quiet_call(regions, frame, has_groups);
+    else if (frame->kind == FRAME_REENTRY)
+        frame->region->reentries++;
     else
         return false;
     regions->top = frame - 1;

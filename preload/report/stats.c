@@ -22,10 +22,24 @@ double count_as_input(const struct count *count)
     return count->known ? (double)count->value : NAN;
 }
 
+/* Anew from all that was counted, so that the order in which threads are added does not matter. */
+static void estimate_gap(struct stats *sum, const struct stats_gap *added)
+{
+    uint64_t total = sum->total.value - sum->gap.total - added->total;
+    uint64_t self = sum->self - sum->gap.self - added->self;
+    uint64_t gap_ns = sum->gap.ns + added->ns, counted_ns = sum->total.enabled_ns - gap_ns;
+    double share = counted_ns ? (double)gap_ns / (double)counted_ns : 0;
+    sum->gap = (struct stats_gap){gap_ns, (uint64_t)((double)total * share), (uint64_t)((double)self * share)};
+    sum->total.value = total + sum->gap.total;
+    sum->self = self + sum->gap.self;
+}
+
 void stats_add(struct stats *into, struct arena *arena, const struct stats *from)
 {
     count_add(&into->total, &from->total);
     into->self += from->self;
+    if (into->gap.ns || from->gap.ns)
+        estimate_gap(into, &from->gap);
     if (from->samples == 0)
         return;
     /* Chan's formula for the variance of two sets together. */

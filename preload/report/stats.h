@@ -18,6 +18,11 @@ enum percentiles { PERCENTILES_BINNED, PERCENTILES_STATED, PERCENTILES_LOST };
 struct stats {
     struct count total;
     uint64_t self;
+    /* Threads on which the event never had its turn on a counter: their CPU time, and the parts of
+     * `total` and `self` that stand for them, at the other threads' rate. */
+    struct stats_gap {
+        uint64_t ns, total, self;
+    } gap;
     /* The rest describes single calls. Re-entries and calls never on a counter are no samples. */
     uint64_t samples, min, max;
     double mean;

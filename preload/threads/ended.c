@@ -78,7 +78,7 @@ void ended_add(struct ended *ended, struct thread *thread, bool is_main)
     if (!(gets_own_row ? keep_own_row(ended, thread) : fold(ended, thread)) ||
         ended->arena.exhausted)
         warning_add("out of memory: the counts of some threads are missing");
-    row_regions_warn(thread, true);
+    row_regions_warn(thread, warning_add);
 }
 
 struct report_thread **ended_copy_rows(const struct ended *ended, struct arena *arena,

@@ -57,12 +57,10 @@ struct count figures_of_values(const struct thread *thread, const int64_t *value
         return (struct count){.enabled_ns = cpu_ns};
     if (channel < channels.first_grouped)
         return (struct count){true, value, cpu_ns, cpu_ns};
-    size_t group = channels.group_of[channel];
-    int64_t missed = values[channels.first_missed + group];
-    if (missed && missed >= cpu)
+    int64_t running = region_running_ticks(values, channel);
+    if (running == NEVER_RAN)
         return (struct count){.enabled_ns = cpu_ns};
-    value = group_estimate(&channels.groups[group], value, (double)cpu, (double)(cpu - missed));
-    return (struct count){true, value, cpu_ns, scaled(cpu - missed, ns_per_tick)};
+    return (struct count){true, region_estimate(values, channel), cpu_ns, scaled(running, ns_per_tick)};
 }
 
 /* n * sum(x^2) - sum(x)^2 would overflow, so the sum is split around the mean's whole part. */
@@ -102,13 +100,20 @@ static void add_repeats(struct stats *stats, struct arena *arena,
     add_samples(stats, arena, &tally, 1);
 }
 
+static bool only_missed_its_turn(const struct thread *thread, size_t channel)
+{
+    return counters_have_channel(&thread->counters, channel) && !channels.groups[channels.group_of[channel]].plan->on_some_cores_only;
+}
+
 void figures_of_region(struct stats *stats, struct arena *arena, const struct thread *thread,
                        const struct region_values *values, size_t channel, double ns_per_tick)
 {
     *stats =
         (struct stats){.total = figures_of_values(thread, values->total, channel, ns_per_tick)};
-    if (!stats->total.known)
+    if (!stats->total.known) {
+        stats->gap.ns = only_missed_its_turn(thread, channel) ? stats->total.enabled_ns : 0;
         return;
+    }
     struct count self = figures_of_values(thread, values->self, channel, ns_per_tick);
     /* Where only the children ran on a counter, their rate is the best estimate that there is. */
     if (!self.known)

@@ -40,7 +40,7 @@ static void stand_in_for_mappings(const struct thread *thread)
         perf_map_blank(counter->page);
 }
 
-void threads_restart_in_child(void (*reopen)(const char *name))
+void threads_restart_in_child(void (*replay)(bool is_paused, const char *name))
 {
     const struct thread *inherited = this_thread;
     if (inherited->has_regions)
@@ -52,5 +52,7 @@ void threads_restart_in_child(void (*reopen)(const char *name))
     const struct regions *regions = &inherited->regions;
     for (const struct frame *frame = regions->frames + 1;
          frame <= regions->top && frame <= regions->last_frame && frame->name; frame++)
-        reopen(name_text(frame->name));
+        replay(frame->kind == FRAME_PAUSED, name_text(frame->name));
+    if (regions_any_open(regions) || thread_gate(inherited) & GATE_PAUSED)
+        replay(thread_gate(inherited) & GATE_PAUSED, NULL);
 }

@@ -47,8 +47,14 @@ void registry_give_back(struct thread *thread)
 
 void registry_attach(struct thread *thread, bool is_new)
 {
-    /* Whatever we call may be a hooked function, and a signal handler may run a marker. */
-    this_thread = &thread_not_counted;
+    /* Whatever we call may be a hooked function, and a signal handler may run a marker. One that
+     * came before the thread's first instruction has attached it already. */
+    struct thread *before = __atomic_exchange_n(&this_thread, &thread_not_counted, __ATOMIC_RELAXED);
+    if (thread_gate(before) & GATE_COUNTED) {
+        this_thread = before;
+        registry_give_back(thread);
+        return;
+    }
     pthread_setspecific(ending_key, thread);
     counters_open(&thread->counters, thread->descriptors, is_new);
     thread->started_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW);
@@ -74,6 +80,27 @@ void threads_leave_out_self(void)
     this_thread = &thread_not_counted;
     if (current)
         current->own_tid = (int)sys_call(SYS_gettid);
+}
+
+bool threads_own_work_begin(void)
+{
+    struct thread *thread = this_thread;
+    if ((thread_gate(thread) & (GATE_COUNTED | GATE_OWN_WORK | GATE_FORKING)) != GATE_COUNTED ||
+        thread_is_busy(thread))
+        return false;
+    thread_stop(thread, GATE_OWN_WORK);
+    if (thread_gate(thread) & GATE_HELD) { /* the report has the lock until it has read us */
+        lock_acquire(&current->lock);
+        lock_release(&current->lock);
+    }
+    return true;
+}
+
+void threads_own_work_end(bool began)
+{
+    /* After a fork, the child's thread is a new one that never began. */
+    if (began && thread_gate(this_thread) & GATE_OWN_WORK)
+        thread_restart(this_thread, GATE_OWN_WORK);
 }
 
 static void unlink_thread(struct registry *registry, struct thread *thread)

@@ -5,12 +5,23 @@
 
 enum { NAMED_IN_WARNINGS = 8 };
 
+/* Not one that a marker was just then pushing, or had recorded already. */
+static bool is_open_call(const struct frame *frame)
+{
+    return frame->name && frame->region && frame->name->open == frame->region &&
+           frame->kind != FRAME_PAUSED;
+}
+
 /* A copy of the stack's bounds that is safe to walk even if it was taken in mid-change. */
 static struct regions steady_view(const struct thread *thread)
 {
     struct regions view = thread->regions;
-    if (view.top < view.frames || view.top > view.last_frame || thread_is_busy(thread))
+    if (view.top < view.frames || view.top > view.last_frame)
         view.top = view.frames;
+    if (regions_any_open(&view) && !is_open_call(view.top) && view.top->kind != FRAME_PAUSED) {
+        view.top--;
+        view.top_is_fresh = false;
+    }
     return view;
 }
 
@@ -53,7 +64,7 @@ static void note_open_frames(struct counterpart *counterparts, size_t count,
 {
     for (const struct frame *frame = view->top; frame > view->frames; frame--) {
         const struct region *region = frame->region;
-        if (region && region->number < count) {
+        if (is_open_call(frame) && region->number < count) {
             counterparts[region->number].open_frame = frame;
             counterparts[region->number].open_calls++;
         }
@@ -97,38 +108,44 @@ void row_regions_fill(struct report_tree *tree, struct arena *arena, struct row_
         struct region_values values = gather(maker, &view, region, counterpart->open_frame);
         finished->calls = region_calls(region) + counterpart->open_calls;
         figures_of_region(&finished->wall, arena, thread, &values, CHANNEL_WALL, ns_per_tick);
-        for (size_t i = 0; i < tree->event_count; i++)
-            figures_of_region(&finished->events[i], arena, thread, &values, channels.of_event[i],
-                              ns_per_tick);
+        for (size_t i = 0; i < tree->event_count; i++) {
+            size_t channel = channels.of_event[i];
+            if (counterpart->open_frame && !maker->totals.known[channel])
+                finished->events[i].total.enabled_ns = finished->wall.total.enabled_ns;
+            else
+                figures_of_region(&finished->events[i], arena, thread, &values, channel,
+                                  ns_per_tick);
+        }
     }
 }
 
-static void warn_of_names(const struct regions *regions, bool is_final)
+static void warn_of_names(const struct regions *regions, warner *warn_of_open)
 {
     size_t unmatched = 0, open = 0;
     for (const struct name *name = regions->names.first; name; name = name->next) {
         if (name->was_unmatched && unmatched++ < NAMED_IN_WARNINGS)
             warning_add("unmatched end of region \"%.*s\": it was not open on that thread", 200,
                         name_text(name));
-        if (is_final && name->open && open++ < NAMED_IN_WARNINGS)
-            warning_add("region \"%.*s\" was left open: it is counted up to the end", 200,
-                        name_text(name));
+        if (warn_of_open && name->open && open++ < NAMED_IN_WARNINGS)
+            warn_of_open("region \"%.*s\" was left open: it is counted up to the end", 200,
+                         name_text(name));
     }
     if (unmatched > NAMED_IN_WARNINGS)
         warning_add("more regions had an unmatched end");
-    if (open > NAMED_IN_WARNINGS)
-        warning_add("more regions were left open");
+    if (warn_of_open && open > NAMED_IN_WARNINGS)
+        warn_of_open("more regions were left open");
 }
 
-void row_regions_warn(const struct thread *thread, bool is_final)
+void row_regions_warn(const struct thread *thread, warner *warn_of_open)
 {
 #define CHARGED_TO_PARENT "; what they counted is in the regions around them and in the totals"
     if (thread->was_interrupted)
-        warning_add("markers in a signal handler that had interrupted the library were ignored");
+        warning_add("markers were ignored in a signal handler that had interrupted the library, or "
+                    "after a longjmp out of one");
     if (!thread->has_regions)
         return;
     const struct regions *regions = &thread->regions;
-    warn_of_names(regions, is_final);
+    warn_of_names(regions, warn_of_open);
     if (regions->troubles & TROUBLE_NULL_NAME)
         warning_add("markers with a NULL name were ignored");
     if (regions->troubles & TROUBLE_TOO_MANY)

@@ -15,8 +15,8 @@ struct snapshot {
     struct registry *registry;
     struct arena *arena;
     struct row_maker maker;
-    uint64_t waited_ns;
-    uint64_t cpu_ns; /* of the whole process */
+    uint64_t deadline_ns; /* for waiting on markers */
+    uint64_t cpu_ns;      /* of the whole process */
 };
 
 /* Asks the threads that run markers to wait for the registry's lock at their next one. */
@@ -41,10 +41,11 @@ static void release_markers(struct registry *registry)
 
 static bool keep_waiting(struct snapshot *snapshot, const struct thread *thread)
 {
-    if (thread == this_thread || snapshot->waited_ns >= MARKER_WAIT_LIMIT_NS)
+    uint64_t now_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    snapshot->deadline_ns = snapshot->deadline_ns ?: now_ns + MARKER_WAIT_LIMIT_NS;
+    if (thread == this_thread || now_ns >= snapshot->deadline_ns)
         return false;
     sys_sleep_ns(MARKER_WAIT_STEP_NS);
-    snapshot->waited_ns += 2ULL * MARKER_WAIT_STEP_NS; /* a sleep runs over by about as much */
     return true;
 }
 
@@ -56,8 +57,9 @@ static struct report_thread *steady_row(struct snapshot *snapshot, struct thread
 {
     for (;;) {
         unsigned before = thread->sequence;
-        if (before & 1 && keep_waiting(snapshot, thread))
+        if (before & 1 && before != thread->abandoned_sequence && keep_waiting(snapshot, thread))
             continue;
+        thread->abandoned_sequence = before;
         struct report_thread *row =
             RACING(row_of_thread(&snapshot->maker, snapshot->arena, thread));
         cpu_order_loads();
@@ -82,7 +84,7 @@ static void collect_rows(struct snapshot *snapshot, struct report *report, bool 
     hold_markers(registry);
     for (struct thread *thread = registry->live; thread && (*end = steady_row(snapshot, thread));
          thread = thread->next) {
-        row_regions_warn(thread, is_final);
+        row_regions_warn(thread, is_final ? warning_add_for_now : NULL);
         end = &(*end)->next;
     }
     release_markers(registry);
@@ -111,12 +113,13 @@ static void add_up_counts(struct report *report)
 {
     for (const struct report_thread *row = report->threads; row; row = row->next) {
         if (row->note)
-            warning_add("a thread is marked in its row because %s", row->note);
+            warning_add_for_now("a thread is marked in its row because %s", row->note);
         for (size_t i = 0; i < report->event_count; i++) {
             count_add(&report->counts[i], &row->counts[i]);
             if (!row->note && !row->counts[i].known)
-                warning_add("some threads have no count of %s, and the total lacks their part",
-                            report->events[i].name);
+                warning_add_for_now(
+                    "some threads have no count of %s, and the total lacks their part",
+                    report->events[i].name);
         }
     }
 }
@@ -128,8 +131,9 @@ static void account_for_cpu_time(struct report *report, uint64_t cpu_ns)
     report->process.unaccounted_cpu_ns = report->process.cpu_ns - in_rows;
     if (report->process.unaccounted_cpu_ns >
         MAX(cpu_ns / 20, (uint64_t)UNACCOUNTED_WORTH_WARNING_NS))
-        warning_add("some CPU time is unaccounted for by any row: the kernel's ending of threads, "
-                    "or ended threads that pthread_create did not start");
+        warning_add_for_now(
+            "some CPU time is unaccounted for by any row: the kernel's ending of threads, "
+            "or ended threads that pthread_create did not start");
 }
 
 static uint64_t wall_ns_since(const struct report *report, uint64_t started_ns)
@@ -161,7 +165,7 @@ void threads_snapshot(struct report *report, struct arena *arena, bool is_final)
     struct snapshot snapshot = {.registry = registry_of_process(), .arena = arena};
     if (!snapshot.registry || !row_maker_init(&snapshot.maker, arena) ||
         !describe_events(report, arena)) {
-        warning_add("nothing could be counted: out of memory or thread keys");
+        warning_add_for_now("nothing could be counted: out of memory or thread keys");
         return;
     }
     /* Before the rows, so that what runs while they are made is not taken for unaccounted. */
@@ -174,5 +178,5 @@ void threads_snapshot(struct report *report, struct arena *arena, bool is_final)
     add_up_regions(report, arena);
     account_for_cpu_time(report, snapshot.cpu_ns);
     if (arena->exhausted)
-        warning_add("out of memory: threads or regions are missing from this report");
+        warning_add_for_now("out of memory: threads or regions are missing from this report");
 }

@@ -1,7 +1,6 @@
 #include "threads/thread.h"
 
 #include "threads/meter.h"
-#include "threads/threads.h"
 
 struct thread thread_not_yet_counted, thread_not_counted;
 _Thread_local struct thread *this_thread = &thread_not_yet_counted;
@@ -96,21 +95,4 @@ void thread_restart(struct thread *thread, enum gate reason)
     if (is_measuring(thread))
         meter_start(thread, true, meter_has_groups());
     thread_leave(thread);
-}
-
-bool threads_own_work_begin(void)
-{
-    struct thread *thread = this_thread;
-    if ((thread_gate(thread) & (GATE_COUNTED | GATE_OWN_WORK | GATE_FORKING)) != GATE_COUNTED ||
-        thread_is_busy(thread))
-        return false;
-    thread_stop(thread, GATE_OWN_WORK);
-    return true;
-}
-
-void threads_own_work_end(bool began)
-{
-    /* After a fork, the child's thread is a new one that never began. */
-    if (began && thread_gate(this_thread) & GATE_OWN_WORK)
-        thread_restart(this_thread, GATE_OWN_WORK);
 }

@@ -63,7 +63,8 @@ struct thread {
     atomic_bool has_regions, was_interrupted;
     uint64_t started_ns;
     int destructor_rounds;
-    struct {
+    unsigned abandoned_sequence; /* if odd, of a marker that a report has waited for in vain */
+    struct thread_start {
         void *(*routine)(void *);
         void *argument;
     } start;

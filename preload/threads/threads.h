@@ -22,9 +22,10 @@ void threads_after_fork_in_parent(void);
 
 /*
  * Forgets the parent's threads without touching their counters, and counts the calling thread from
- * zero. Close the inherited descriptors first. `reopen` gets the regions that were open.
+ * zero. Close the inherited descriptors first. `replay` is to pause or resume the thread as
+ * told, then begin `name` unless it is NULL.
  */
-void threads_restart_in_child(void (*reopen)(const char *name));
+void threads_restart_in_child(void (*replay)(bool is_paused, const char *name));
 
 /*
  * Brackets the library's own work on a host thread. What happens in between is charged to no

@@ -1,6 +1,8 @@
 /* The in-program calls. Each scenario checks what they return. */
 #include "support.h"
 
+#include <sys/wait.h>
+
 PMC_DEFAULT_EVENTS("page-faults,"
                    "task-clock,no-such-event");
 
@@ -106,6 +108,49 @@ static void paused(void)
     CHECK_EQUAL(after[0] - before[0], 3);
 }
 
+static void pause_across_markers(void)
+{
+    pmc_begin("outer");
+    pmc_pause();
+    pmc_begin("f");
+    pmc_resume();
+    for (int i = 0; i < 10; i++)
+        faulting("f", 5);
+    pmc_end("outer");
+    faulting("after", 1);
+    pmc_end("f");
+}
+
+static void pause_across_fork(void)
+{
+    PMC_SCOPE("outer");
+    pmc_pause();
+    pmc_begin("unseen");
+    if (fork())
+        wait(NULL);
+    settle();
+    fault(5000);
+    pmc_end("unseen");
+    pmc_resume();
+    fault(300);
+}
+
+static void reset_while_open(void)
+{
+    struct pmc_result result = {0};
+    for (int i = 0; i < 2; i++) {
+        PMC_SCOPE(i ? "second" : "first");
+        faulting("x", 7);
+    }
+    PMC_SCOPE("open");
+    fault(100);
+    pmc_region_reset("second");
+    pmc_region_reset("open");
+    CHECK(pmc_region_result("x", &result) && result.calls == 1);
+    CHECK_EQUAL(result.last.wall_ns, result.total.wall_ns);
+    fault(10);
+}
+
 static void report_now(void)
 {
     PMC_SCOPE("outer");
@@ -114,5 +159,5 @@ static void report_now(void)
     faulting("step", 5);
 }
 
-MAIN(SCENARIO(absent), SCENARIO(events), SCENARIO(live), SCENARIO(results), SCENARIO(reset),
+MAIN(SCENARIO(pause_across_markers), SCENARIO(pause_across_fork), SCENARIO(reset_while_open), SCENARIO(absent), SCENARIO(events), SCENARIO(live), SCENARIO(results), SCENARIO(reset),
      SCENARIO(paused), SCENARIO(report_now))

@@ -184,6 +184,9 @@ static void system_calls(void)
     for (int i = 0; i < 100; i++) {
         PMC_SCOPE("inner");
         syscall(SYS_getppid);
+        pmc_region_result("inner", &(struct pmc_result){0});
+        pmc_pause();
+        pmc_resume();
         if (i % 10 == 0)
             fault(1); /* three more */
     }

@@ -249,7 +249,16 @@ static void forks_in_markers(void)
     }
 }
 
-MAIN(SCENARIO(forks_in_markers), SCENARIO(nested), SCENARIO(overlapping), SCENARIO(pipelined),
+static void interrupted(void)
+{
+    pmc_begin("main");
+    fault(1000);
+    ualarm(5000, 0);
+    for (;;)
+        faulting("step", 0);
+}
+
+MAIN(SCENARIO(interrupted), SCENARIO(forks_in_markers), SCENARIO(nested), SCENARIO(overlapping), SCENARIO(pipelined),
      SCENARIO(recursive), SCENARIO(reused_buffer), SCENARIO(page_edge), SCENARIO(many_names),
      SCENARIO(spread), SCENARIO(mistakes), SCENARIO(keeps_errno), SCENARIO(too_deep),
      SCENARIO(deep_recursion), SCENARIO(too_many), SCENARIO(too_long), SCENARIO(signals),

@@ -182,10 +182,49 @@ static void stopped_by_prctl(void)
 
 static void stopped_by_system_call(void)
 {
+    burn_cpu(50000000);
     CHECK(syscall(SYS_prctl, PR_TASK_PERF_EVENTS_DISABLE, 0, 0, 0, 0) == 0);
     work("stopped", 500);
-    burn_cpu(30000000);
+    burn_cpu(5000000);
 }
 
-MAIN(SCENARIO(stopped_by_system_call), SCENARIO(endings), SCENARIO(reports_under_markers),
+static void mark_in_handler(int signal)
+{
+    (void)signal;
+    pmc_begin("handler");
+    pmc_end("handler");
+}
+
+/* The signal is waiting when the thread starts, so the handler runs before the start routine. */
+static void signalled_at_birth(void)
+{
+    sigset_t none, one;
+    pthread_attr_t attributes;
+    pthread_t thread;
+    sigemptyset(&none);
+    sigemptyset(&one);
+    sigaddset(&one, SIGUSR1);
+    signal(SIGUSR1, mark_in_handler);
+    CHECK(sigprocmask(SIG_BLOCK, &one, NULL) == 0 && kill(getpid(), SIGUSR1) == 0);
+    CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setsigmask_np(&attributes, &none) == 0);
+    CHECK(pthread_create(&thread, &attributes, returns, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
+static void *waits_in_region(void *unused)
+{
+    PMC_SCOPE("open");
+    sem_post(&ready);
+    pause();
+    return unused;
+}
+
+static void without_proc(void)
+{
+    start_thread(waits_in_region, NULL);
+    sem_wait(&ready);
+    fault(2000);
+    CHECK(chroot(".") == 0);
+}
+
+MAIN(SCENARIO(signalled_at_birth), SCENARIO(without_proc), SCENARIO(stopped_by_system_call), SCENARIO(endings), SCENARIO(reports_under_markers),
      SCENARIO(destructor), SCENARIO(churn), SCENARIO(unseen), SCENARIO(stopped_by_prctl))
