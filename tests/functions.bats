@@ -493,3 +493,8 @@ os.execvp("env", ["env"] + sys.argv[1:])'
     run -0 measure PMC_FUNCTIONS=read cat /proc/self/maps
     contains "$output" libelf
 }
+
+@test "finding the functions at start-up is not charged to the program" {
+    measure PMC_EVENTS=page-faults PMC_FUNCTIONS=deflate,malloc true
+    holds '.counts["page-faults"] < 100'
+}

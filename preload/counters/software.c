@@ -1,6 +1,6 @@
 #include "counters/software.h"
 
-enum { READ_TRIES = 3, READ_JITTER_NS = 2000 };
+enum { READ_TRIES = 6, READ_JITTER_NS = 2000 };
 
 bool software_init(struct software *software, struct arena *arena, struct counters *counters)
 {

@@ -20,10 +20,12 @@ static bool start(void)
     if (!life_is_measured())
         return false;
     plan_build(&process.plan, &process.arena, &process.settings);
+    /* Before counting starts, as it takes milliseconds, and before any thread of ours does. */
+    threads_leave_out_self();
+    function_hooks_start();
     threads_start(&process.plan, &process.settings);
-    plan_close_probes(&process.plan);
     bool began = threads_own_work_begin(); /* hooked functions are not to count our calls */
-    function_hooks_start();                /* before any thread of ours can run what it patches */
+    plan_close_probes(&process.plan);
     life_start();
     threads_own_work_end(began);
     return true;

@@ -49,7 +49,8 @@ void registry_attach(struct thread *thread, bool is_new)
 {
     /* Whatever we call may be a hooked function, and a signal handler may run a marker. One that
      * came before the thread's first instruction has attached it already. */
-    struct thread *before = __atomic_exchange_n(&this_thread, &thread_not_counted, __ATOMIC_RELAXED);
+    struct thread *before =
+        __atomic_exchange_n(&this_thread, &thread_not_counted, __ATOMIC_RELAXED);
     if (thread_gate(before) & GATE_COUNTED) {
         this_thread = before;
         registry_give_back(thread);
@@ -58,13 +59,14 @@ void registry_attach(struct thread *thread, bool is_new)
     pthread_setspecific(ending_key, thread);
     counters_open(&thread->counters, thread->descriptors, is_new);
     thread->started_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW);
-    thread->gate = GATE_COUNTED;
+    thread->gate = GATE_COUNTED | GATE_OWN_WORK;
     lock_acquire(&current->lock);
     thread->link = current->live_end;
     *thread->link = thread;
     current->live_end = &thread->next;
     this_thread = thread;
     lock_release(&current->lock);
+    thread->gate &= ~GATE_OWN_WORK;
 }
 
 void registry_attach_unseen(void)
@@ -99,7 +101,7 @@ bool threads_own_work_begin(void)
 void threads_own_work_end(bool began)
 {
     /* After a fork, the child's thread is a new one that never began. */
-    if (began && thread_gate(this_thread) & GATE_OWN_WORK)
+    if (began && this_thread != &thread_not_counted && thread_gate(this_thread) & GATE_OWN_WORK)
         thread_restart(this_thread, GATE_OWN_WORK);
 }
 
@@ -151,9 +153,11 @@ static void start_registry(void)
         return;
     current = registry;
     registry_attach_unseen();
+    bool began = threads_own_work_begin();
     /* Only now: opening an event that nobody else counts can take milliseconds. */
     registry->started_ns = sys_clock_ns(CLOCK_MONOTONIC_RAW);
     registry->first_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+    threads_own_work_end(began);
 }
 
 void threads_start(const struct plan *plan, const struct settings *settings)

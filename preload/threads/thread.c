@@ -2,7 +2,7 @@
 
 #include "threads/meter.h"
 
-struct thread thread_not_yet_counted, thread_not_counted;
+struct thread thread_not_yet_counted, thread_not_counted = {.gate = GATE_OWN_WORK};
 _Thread_local struct thread *this_thread = &thread_not_yet_counted;
 
 struct thread *thread_new(struct thread *retired)

@@ -13,7 +13,8 @@ void threads_start(const struct plan *plan, const struct settings *settings);
  */
 void threads_snapshot(struct report *report, struct arena *arena, bool is_final);
 
-/* For a thread of the library's own: it gets no row, and its CPU time is not the program's. */
+/* For a thread of the library's own: it gets no row, and its CPU time is not the program's.
+ * Before threads_start, it lasts only until then. */
 void threads_leave_out_self(void);
 
 /* Around a fork, so that the child can go on inside the calling thread's regions. */
