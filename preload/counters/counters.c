@@ -64,7 +64,8 @@ void counters_open(struct counters *counters, struct descriptor *descriptors, bo
         counters->software_is_open = !counters->open_error;
     }
     if (is_new) {
-        counters->cpu_ns_before_open = counters->software_is_open ? accounting_cpu_ns(counters->tid) : 0;
+        counters->cpu_ns_before_open =
+            counters->software_is_open ? accounting_cpu_ns(counters->tid) : 0;
     } else {
         counters->first_cpu_ns = accounting_cpu_ns(counters->tid);
         accounting_read_self(&counters->first);

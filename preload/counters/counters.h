@@ -12,9 +12,9 @@ struct counters {
     pid_t tid;
     struct descriptor *descriptors; /* channels.descriptor_count of them */
     bool software_is_open;
-    int open_error;        /* the first -errno; then accounting stands in where it can */
-    atomic_bool lost;      /* they opened, but were closed or stopped behind our back */
-    uint64_t first_cpu_ns; /* what the thread had used before we came */
+    int open_error;              /* the first -errno; then accounting stands in where it can */
+    atomic_bool lost;            /* they opened, but were closed or stopped behind our back */
+    uint64_t first_cpu_ns;       /* what the thread had used before we came */
     uint64_t cpu_ns_before_open; /* the same for a new thread, whose CPU time includes it */
     struct accounting first;
 };

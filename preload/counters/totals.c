@@ -38,12 +38,15 @@ static bool is_stopped(struct totals *totals, struct counters *counters, bool is
     uint64_t since_open_ns = totals->cpu_ns - MIN(totals->cpu_ns, counters->cpu_ns_before_open);
     if (!is_self)
         return 10 * perf_ns + SURELY_STOPPED_NS < since_open_ns;
-    return perf_ns + MAYBE_STOPPED_NS < since_open_ns && counters_read_software(counters, totals->values, totals->buffer) && totals->values[CHANNEL_CPU] == perf_ns;
+    return perf_ns + MAYBE_STOPPED_NS < since_open_ns &&
+           counters_read_software(counters, totals->values, totals->buffer) &&
+           totals->values[CHANNEL_CPU] == perf_ns;
 }
 
 static bool read_perf(struct totals *totals, struct counters *counters, bool is_self)
 {
-    if (!counters->software_is_open || !counters_read_software(counters, totals->values, totals->buffer))
+    if (!counters->software_is_open ||
+        !counters_read_software(counters, totals->values, totals->buffer))
         return false;
     if (is_stopped(totals, counters, is_self))
         counters->lost = true;

@@ -36,7 +36,9 @@ int64_t region_running_ticks(const int64_t *values, size_t channel)
 
 uint64_t region_estimate(const int64_t *values, size_t channel)
 {
-    return group_estimate(&channels.groups[channels.group_of[channel]], MAX(values[channel], 0), (double)values[CHANNEL_CPU], (double)region_running_ticks(values, channel));
+    return group_estimate(&channels.groups[channels.group_of[channel]], MAX(values[channel], 0),
+                          (double)values[CHANNEL_CPU],
+                          (double)region_running_ticks(values, channel));
 }
 
 void region_add_noisy_call(struct region *region, struct arena *arena, const int64_t *values)

@@ -271,7 +271,8 @@ void regions_reset(struct regions *regions, const char *text)
     for (struct frame *frame = regions->top; name && frame > regions->frames; frame--) {
         if (nearest_named(frame->region, name)) {
             frame->start = regions->now;
-            memcpy(regions_starts_of(regions, frame), regions->values, channels.count * sizeof *regions->values);
+            memcpy(regions_starts_of(regions, frame), regions->values,
+                   channels.count * sizeof *regions->values);
         }
     }
 }

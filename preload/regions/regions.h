@@ -19,7 +19,7 @@ struct frame {
     struct region *region;
     struct name *name;
     uint64_t start;   /* on the regions' clock */
-    uint8_t kind; /* an enum frame_kind */
+    uint8_t kind;     /* an enum frame_kind */
     uint8_t readings; /* how often it has been recorded while open; the caller counts them */
 };
 
@@ -214,7 +214,9 @@ ALWAYS_INLINE bool regions_try_end(struct regions *regions, const char *text, bo
     if (UNLIKELY(frame <= regions->noisy_top || !name_matches(frame->name, text) ||
                  frame->name->ignored))
         return false;
-    if (LIKELY(frame->kind == FRAME_CALL) && LIKELY(histogram_add_to_existing(&frame->region->quiet.histogram, regions->now - frame->start, 1)))
+    if (LIKELY(frame->kind == FRAME_CALL) &&
+        LIKELY(histogram_add_to_existing(&frame->region->quiet.histogram,
+                                         regions->now - frame->start, 1)))
         regions_finish_quiet_call(regions, frame, has_groups);
     else if (frame->kind == FRAME_REENTRY)
         frame->region->reentries++;

@@ -29,7 +29,8 @@ static void estimate_gap(struct stats *sum, const struct stats_gap *added)
     uint64_t self = sum->self - sum->gap.self - added->self;
     uint64_t gap_ns = sum->gap.ns + added->ns, counted_ns = sum->total.enabled_ns - gap_ns;
     double share = counted_ns ? (double)gap_ns / (double)counted_ns : 0;
-    sum->gap = (struct stats_gap){gap_ns, (uint64_t)((double)total * share), (uint64_t)((double)self * share)};
+    sum->gap = (struct stats_gap){gap_ns, (uint64_t)((double)total * share),
+                                  (uint64_t)((double)self * share)};
     sum->total.value = total + sum->gap.total;
     sum->self = self + sum->gap.self;
 }

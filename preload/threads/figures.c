@@ -60,7 +60,8 @@ struct count figures_of_values(const struct thread *thread, const int64_t *value
     int64_t running = region_running_ticks(values, channel);
     if (running == NEVER_RAN)
         return (struct count){.enabled_ns = cpu_ns};
-    return (struct count){true, region_estimate(values, channel), cpu_ns, scaled(running, ns_per_tick)};
+    return (struct count){true, region_estimate(values, channel), cpu_ns,
+                          scaled(running, ns_per_tick)};
 }
 
 /* n * sum(x^2) - sum(x)^2 would overflow, so the sum is split around the mean's whole part. */
@@ -102,7 +103,8 @@ static void add_repeats(struct stats *stats, struct arena *arena,
 
 static bool only_missed_its_turn(const struct thread *thread, size_t channel)
 {
-    return counters_have_channel(&thread->counters, channel) && !channels.groups[channels.group_of[channel]].plan->on_some_cores_only;
+    return counters_have_channel(&thread->counters, channel) &&
+           !channels.groups[channels.group_of[channel]].plan->on_some_cores_only;
 }
 
 void figures_of_region(struct stats *stats, struct arena *arena, const struct thread *thread,

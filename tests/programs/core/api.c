@@ -159,5 +159,6 @@ static void report_now(void)
     faulting("step", 5);
 }
 
-MAIN(SCENARIO(pause_across_markers), SCENARIO(pause_across_fork), SCENARIO(reset_while_open), SCENARIO(absent), SCENARIO(events), SCENARIO(live), SCENARIO(results), SCENARIO(reset),
+MAIN(SCENARIO(pause_across_markers), SCENARIO(pause_across_fork), SCENARIO(reset_while_open),
+     SCENARIO(absent), SCENARIO(events), SCENARIO(live), SCENARIO(results), SCENARIO(reset),
      SCENARIO(paused), SCENARIO(report_now))

@@ -258,8 +258,8 @@ static void interrupted(void)
         faulting("step", 0);
 }
 
-MAIN(SCENARIO(interrupted), SCENARIO(forks_in_markers), SCENARIO(nested), SCENARIO(overlapping), SCENARIO(pipelined),
-     SCENARIO(recursive), SCENARIO(reused_buffer), SCENARIO(page_edge), SCENARIO(many_names),
-     SCENARIO(spread), SCENARIO(mistakes), SCENARIO(keeps_errno), SCENARIO(too_deep),
-     SCENARIO(deep_recursion), SCENARIO(too_many), SCENARIO(too_long), SCENARIO(signals),
-     SCENARIO(after_fork))
+MAIN(SCENARIO(interrupted), SCENARIO(forks_in_markers), SCENARIO(nested), SCENARIO(overlapping),
+     SCENARIO(pipelined), SCENARIO(recursive), SCENARIO(reused_buffer), SCENARIO(page_edge),
+     SCENARIO(many_names), SCENARIO(spread), SCENARIO(mistakes), SCENARIO(keeps_errno),
+     SCENARIO(too_deep), SCENARIO(deep_recursion), SCENARIO(too_many), SCENARIO(too_long),
+     SCENARIO(signals), SCENARIO(after_fork))

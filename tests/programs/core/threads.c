@@ -206,8 +206,10 @@ static void signalled_at_birth(void)
     sigaddset(&one, SIGUSR1);
     signal(SIGUSR1, mark_in_handler);
     CHECK(sigprocmask(SIG_BLOCK, &one, NULL) == 0 && kill(getpid(), SIGUSR1) == 0);
-    CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setsigmask_np(&attributes, &none) == 0);
-    CHECK(pthread_create(&thread, &attributes, returns, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    CHECK(pthread_attr_init(&attributes) == 0 &&
+          pthread_attr_setsigmask_np(&attributes, &none) == 0);
+    CHECK(pthread_create(&thread, &attributes, returns, NULL) == 0 &&
+          pthread_join(thread, NULL) == 0);
 }
 
 static void *waits_in_region(void *unused)
@@ -226,5 +228,6 @@ static void without_proc(void)
     CHECK(chroot(".") == 0);
 }
 
-MAIN(SCENARIO(signalled_at_birth), SCENARIO(without_proc), SCENARIO(stopped_by_system_call), SCENARIO(endings), SCENARIO(reports_under_markers),
-     SCENARIO(destructor), SCENARIO(churn), SCENARIO(unseen), SCENARIO(stopped_by_prctl))
+MAIN(SCENARIO(signalled_at_birth), SCENARIO(without_proc), SCENARIO(stopped_by_system_call),
+     SCENARIO(endings), SCENARIO(reports_under_markers), SCENARIO(destructor), SCENARIO(churn),
+     SCENARIO(unseen), SCENARIO(stopped_by_prctl))
