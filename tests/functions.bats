@@ -496,5 +496,5 @@ os.execvp("env", ["env"] + sys.argv[1:])'
 
 @test "finding the functions at start-up is not charged to the program" {
     measure PMC_EVENTS=page-faults PMC_FUNCTIONS=deflate,malloc true
-    holds '.counts["page-faults"] < 100'
+    holds '.counts["page-faults"] < 100 and .process.setup_cpu_ns > .process.cpu_ns'
 }

@@ -89,6 +89,6 @@ SCRIPT
 @test "a report of one thread without events gives a page too" {
     PMC_EVENTS=none pmcinject run -f getpwuid -o report.json id
     pmcinject report --format html report.json >page.html
-    in_browser page.html <<<'same(all("section").map(section => section.id).slice(0, 5),
+    in_browser page.html <<<'same(all("section").map(section => section.id).filter(id => id != "notes").slice(0, 5),
         ["totals", "regions", "distribution", "heat-map", "threads"]);'
 }

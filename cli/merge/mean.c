@@ -54,6 +54,7 @@ static void scale_all(struct merged *merged, scaler *scale)
     uint64_t runs = spread_size(&merged->repeats);
     report->process.cpu_ns = scale(report->process.cpu_ns, runs);
     report->process.unaccounted_cpu_ns = scale(report->process.unaccounted_cpu_ns, runs);
+    report->process.setup_cpu_ns = scale(report->process.setup_cpu_ns, runs);
     scale_counts(report->counts, &merged->repeats, scale);
     scale_regions(&report->regions, &merged->repeats, scale);
     scale_rows(report->threads, merged, scale);

@@ -132,6 +132,7 @@ static bool add_counts(struct merged *merged, const struct merged *loaded)
     }
     report->process.cpu_ns += loaded->report.process.cpu_ns;
     report->process.unaccounted_cpu_ns += loaded->report.process.unaccounted_cpu_ns;
+    report->process.setup_cpu_ns += loaded->report.process.setup_cpu_ns;
     return true;
 }
 
@@ -304,6 +305,7 @@ static void describe_process(const struct sum *sum)
     report->process = sum->leader->process;
     report->process.cpu_ns = all.cpu_ns;
     report->process.unaccounted_cpu_ns = all.unaccounted_cpu_ns;
+    report->process.setup_cpu_ns = all.setup_cpu_ns;
     process_take_worse_ending(&report->process, &all);
     if (sum->merge->entry_count == 1)
         report->sequence = sum->merge->entries[0]->record->sequence;

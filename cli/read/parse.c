@@ -29,7 +29,8 @@ void parse_process(struct cursor *cursor, const json_t *object, struct report_pr
         .ended = member_word(cursor, object, "ended", ending_names, LENGTH_OF(ending_names)),
         .status = member_int(cursor, object, "status", -1),
         .cpu_ns = member_count(cursor, object, "cpu_ns", 0),
-        .unaccounted_cpu_ns = member_count(cursor, object, "unaccounted_cpu_ns", 0)};
+        .unaccounted_cpu_ns = member_count(cursor, object, "unaccounted_cpu_ns", 0),
+        .setup_cpu_ns = member_count(cursor, object, "setup_cpu_ns", 0)};
 }
 
 /* NULL if it is missing or null. */

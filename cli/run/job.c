@@ -122,7 +122,8 @@ static bool has_more_than_wrappers(const struct merged *run)
 
 static void check_completeness(const struct attempt *attempt, const struct merged *run)
 {
-    uint64_t used_ns = outcome_cpu_ns(attempt->outcome), reported_ns = run->report.process.cpu_ns;
+    uint64_t used_ns = outcome_cpu_ns(attempt->outcome);
+    uint64_t reported_ns = run->report.process.cpu_ns + run->report.process.setup_cpu_ns;
     uint64_t allowed_ns = used_ns * ENDING_PERCENT / 100;
     for (const struct image *image = run->images; image; image = image->next)
         allowed_ns += ENDING_NS;

@@ -1,6 +1,7 @@
 #include "hooks/process.h"
 
 #include "base/macros.h"
+#include "base/sys.h"
 #include "hooks/default_events.h"
 #include "hooks/functions.h"
 #include "hooks/life.h"
@@ -16,6 +17,7 @@ static atomic_int state;
 
 static bool start(void)
 {
+    uint64_t first_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     settings_load(&process.settings, &process.arena, default_events_find());
     if (!life_is_measured())
         return false;
@@ -23,6 +25,7 @@ static bool start(void)
     /* Before counting starts, as it takes milliseconds, and before any thread of ours does. */
     threads_leave_out_self();
     function_hooks_start();
+    process.setup_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - first_cpu_ns;
     threads_start(&process.plan, &process.settings);
     bool began = threads_own_work_begin(); /* hooked functions are not to count our calls */
     plan_close_probes(&process.plan);

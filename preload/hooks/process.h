@@ -7,6 +7,7 @@ struct process {
     struct arena arena; /* for start-up only */
     struct settings settings;
     struct plan plan;
+    uint64_t setup_cpu_ns; /* 0 in a forked child */
 };
 
 /* Valid once process_start has returned true. */

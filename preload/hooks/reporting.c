@@ -41,6 +41,7 @@ static void assemble_and_deliver(void *ending)
     };
     report.process.pid = state.pid;
     report.process.start_ns = state.start_ns;
+    report.process.setup_cpu_ns = process.setup_cpu_ns;
     report.process.ppid = sys_call(SYS_getppid);
     report.process.host = machine.nodename;
     report.process.rank = own_run->rank;
@@ -100,6 +101,7 @@ bool reporting_is_on(void)
 void reporting_restart_in_child(void)
 {
     memset(&state, 0, sizeof state);
+    process.setup_cpu_ns = 0;
     warnings_truncate(warnings_at_start);
     output_restart_in_child();
     turn_on();

@@ -25,6 +25,7 @@ struct report_process {
     int status;                  /* the exit status or the signal's number; -1 if there is none */
     uint64_t cpu_ns;             /* of the whole process, by the kernel's own accounting */
     uint64_t unaccounted_cpu_ns; /* the part of it that no thread's row covers */
+    uint64_t setup_cpu_ns;       /* what the library used before it began to count; no part of it */
 };
 
 struct report_thread {

@@ -27,14 +27,14 @@ cat >Loop.java <<'JAVA'
 public class Loop {
     public static void main(String[] arguments) {
         long state = 1;
-        for (long i = 0; i < 1000000000L; i++) state = state * 6364136223846793005L + i;
+        for (long i = 0; i < 400000000L; i++) state = state * 6364136223846793005L + i;
         System.out.println(state);
     }
 }
 JAVA
 javac Loop.java
-echo 'print(sum(i * i % 7 for i in range(30000000)))' >loop.py
+echo 'print(sum(i * i % 7 for i in range(10000000)))' >loop.py
 for command in "xz -T2 -2 -c numbers" "java -cp . Loop" "/usr/bin/python3 loop.py"; do
-    ROUNDS=$((2 * ROUNDS + 1)) alternate "./host spawn 1 LD_PRELOAD=$LIB $command" "./host spawn 1 $command"
+    ROUNDS=$((6 * ROUNDS - 1)) alternate "./host spawn 1 LD_PRELOAD=$LIB $command" "./host spawn 1 $command"
     row "$command" "$(calculate "${MEDIANS[0]} / 1e6")" ms unmeasured "$(calculate "${MEDIANS[1]} / 1e6")" "<= 1.01x"
 done

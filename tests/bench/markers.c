@@ -13,6 +13,12 @@ static int rising(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+static double median(double values[BATCHES])
+{
+    qsort(values, BATCHES, sizeof *values, rising);
+    return values[BATCHES / 2];
+}
+
 /* The median batch's time for one run of the statement, in which `i` counts. */
 #define TIME(repetitions, statement)                                                    \
     ({                                                                                  \
@@ -24,8 +30,7 @@ static int rising(const void *a, const void *b)
             }                                                                           \
             times[batch] = (double)(clock_ns(CLOCK_MONOTONIC) - start) / (repetitions); \
         }                                                                               \
-        qsort(times, BATCHES, sizeof *times, rising);                                   \
-        times[BATCHES / 2];                                                             \
+        median(times);                                                                  \
     })
 
 ALWAYS_INLINE void pair(const char *name)
@@ -156,13 +161,18 @@ static double work(char **arguments)
     for (int i = 0; i < 20; i++)
         one_round(memory, page);
     unsigned rounds = trial.sleeps ? 100 : 5000 / (trial.faults + trial.calm_pairs + 2) + 1;
+    if (strcmp(arguments[3], "whole") == 0)
+        return TIME(rounds, one_round(memory, page));
+    double in_markers[BATCHES];
     uint64_t ticks = cpu_ticks(), ns = clock_ns(CLOCK_MONOTONIC);
-    trial.in_markers = 0;
-    double whole = TIME(rounds, one_round(memory, page));
-    double ns_per_tick = (double)(clock_ns(CLOCK_MONOTONIC) - ns) / (double)(cpu_ticks() - ticks);
-    return strcmp(arguments[3], "whole") == 0
-               ? whole
-               : (double)trial.in_markers * ns_per_tick / (rounds * BATCHES);
+    for (int batch = 0; batch < BATCHES; batch++) {
+        trial.in_markers = 0;
+        for (unsigned i = 0; i < rounds; i++)
+            one_round(memory, page);
+        in_markers[batch] = (double)trial.in_markers / rounds;
+    }
+    return median(in_markers) * (double)(clock_ns(CLOCK_MONOTONIC) - ns) /
+           (double)(cpu_ticks() - ticks);
 }
 
 int main(int argc, char **argv)

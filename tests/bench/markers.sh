@@ -26,7 +26,7 @@ disturbed_pairs() {
         work "pair around $faults faults, markers alone" "$1" "$faults" 0 markers "<= 1.25x"
     done
     for faults in 1 500; do
-        work "pair around $faults faults, with the faults" "$1" "$faults" 0 whole "<= 1.25x"
+        work "pair and its faults, $faults" "$1" "$faults" 0 whole "<= 1.25x"
     done
     for calm in 2 20; do
         work "$calm calm pairs, 500 faults, markers alone" "$1" 500 "$calm" markers "<= 3x"
