@@ -17,6 +17,29 @@ marks_its_work() {
     [[ $output == 120000000 ]]
 }
 
+# app_runs COMMAND...: make the manual's ./app and ./server run it.
+app_runs() {
+    printf '#!/bin/sh\nexec %s\n' "$*" >app
+    chmod +x app
+    ln -sf app server
+}
+
+app_marks_regions() {
+    program report/workers
+    app_runs "$BIN/report/workers" 2 10
+}
+
+# ini_example PAGE NUMBER: print that INI block of docs/PAGE.
+ini_example() {
+    awk -v wanted="$2" '/^```/ { in_block = $0 == "```ini" && ++seen == wanted; next } in_block' \
+        "$ROOT/docs/$1"
+}
+
+# The anchors that a page's headings get.
+anchors_of() {
+    sed -n 's/^#\+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
+}
+
 slept_in_its_region() {
     holds 'region("solve") | .calls == 1 and .wall_ns.total > 900000' solve.json
 }
@@ -69,11 +92,70 @@ slept_in_its_region() {
     [[ $output =~ solve/iterations:20.*\ context-switches=([1-9]|0\.9) ]]
 }
 
-@test "run and list" {
+@test "run, list and doctor" {
     run -0 run_examples run.md run
     contains "$output" 200000
     holds '.counts["task-clock"] > 0' seq.json
-    rm examples.sh
     run -0 run_examples run.md list
     contains "$output" PAPI_TOT_INS
+    run -0 run_examples run.md doctor
+    contains "$output" "marker cost"
+}
+
+@test "the settings files" {
+    program report/workers
+    ini_example settings.md 1 >my.ini
+    preloaded HOME="$PWD" PMC_CONFIG=my.ini "$BIN/report/workers" 1 1
+    holds '.warnings == [] and .counts["minor-faults"] > 0
+        and region("step/touch").metrics["faults-per-call"] > 0' profile-workers-*.json
+    { ini_example events.md 1 && ini_example events.md 2; } >my.ini
+    measure PMC_CONFIG=my.ini "$BIN/report/workers" 1 1
+    holds '.warnings == [] and (.metrics | has("waiting"))'
+}
+
+@test "OpenMP constructs" {
+    program core/openmp -fopenmp
+    app_runs "$BIN/core/openmp"
+    PMC_OUTPUT=report.json run_examples functions.md OpenMP
+    holds 'any(.regions[].path[]; contains("[omp "))'
+}
+
+@test "jq on a report" {
+    app_marks_regions
+    preloaded PMC_OUTPUT=app.json ./app
+    run -0 run_examples report.md "JSON and JSON Lines"
+    contains "$output" $'step/touch\t20\t'
+}
+
+@test "report, with MPI" {
+    app_marks_regions
+    preloaded PMC_OUTPUT=app.json ./app
+    cp app.json job.json
+    run -0 run_examples command.md report
+    contains "$(<job.html)" compute
+    contains "$output" "across ranks"
+}
+
+@test "diff and top" {
+    app_marks_regions
+    run run_examples command.md diff
+    ((status <= 1)) # one stray fault in a region that has none is over any limit
+    contains "$output" "after.json (mean of 5 runs"
+    run -0 run_examples command.md top
+    contains "$output" step/touch
+}
+
+@test "every link leads to a file, and to a heading in it" {
+    local page link file checked=0
+    for page in "$ROOT"/*.md "$ROOT"/docs/*.md; do
+        while read -r link; do
+            echo "$page: $link"
+            file=$page
+            [[ $link == '#'* ]] || file=${page%/*}/${link%%#*}
+            [[ -f $file ]]
+            [[ $link != *'#'* ]] || grep -qxF -- "${link#*#}" <(anchors_of "$file")
+            ((++checked))
+        done < <(grep -oP '\]\(\K[^) ]+(?=\))' "$page")
+    done
+    ((checked > 0))
 }
