@@ -1,6 +1,7 @@
 #include "counters/accounting.h"
 
 #include "base/out.h"
+#include "base/proc.h"
 #include "base/sys.h"
 
 #include <sys/resource.h>
@@ -22,37 +23,18 @@ static bool read_task_file(pid_t tid, const char *name, char *buffer)
     return sys_read_file(path, buffer, ACCOUNTING_BUFFER_SIZE) > 0;
 }
 
-/* Adds the number that follows the first separator after `text`. False if there is none. */
-static bool add_number_after(const char *text, char separator, uint64_t *sum)
-{
-    const char *digit = text ? strchr(text, separator) : NULL;
-    if (!digit)
-        return false;
-    uint64_t number = 0;
-    for (digit++; *digit >= '0' && *digit <= '9'; digit++)
-        number = 10 * number + (*digit - '0');
-    *sum += number;
-    return true;
-}
-
-/* Fields are numbered as in proc(5). The second is the thread's name, which may hold anything. */
-static bool add_stat_field(const char *stat, int field, uint64_t *sum)
-{
-    const char *text = strrchr(stat, ')');
-    for (int i = 2; i < field && text; i++)
-        text = strchr(text + 1, ' ');
-    return add_number_after(text, ' ', sum);
-}
-
 bool accounting_read_thread(struct accounting *accounting, pid_t tid, char *buffer)
 {
     *accounting = (struct accounting){0};
-    return read_task_file(tid, "stat", buffer) &&
-           add_stat_field(buffer, 10, &accounting->minor_faults) &&
-           add_stat_field(buffer, 12, &accounting->major_faults) &&
-           read_task_file(tid, "status", buffer) &&
-           add_number_after(strstr(buffer, "\nvoluntary_ctxt"), '\t', &accounting->switches) &&
-           add_number_after(strstr(buffer, "\nnonvoluntary_ctxt"), '\t', &accounting->switches);
+    uint64_t preemptions = 0;
+    bool is_read = read_task_file(tid, "stat", buffer) &&
+                   proc_stat_field(buffer, 10, &accounting->minor_faults) &&
+                   proc_stat_field(buffer, 12, &accounting->major_faults) &&
+                   read_task_file(tid, "status", buffer) &&
+                   proc_status_field(buffer, "\nvoluntary_ctxt", &accounting->switches) &&
+                   proc_status_field(buffer, "\nnonvoluntary_ctxt", &preemptions);
+    accounting->switches += preemptions;
+    return is_read;
 }
 
 uint64_t accounting_value(const struct accounting *accounting, enum event_kind kind)

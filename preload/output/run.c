@@ -1,6 +1,7 @@
 #include "output/run.h"
 
 #include "base/out.h"
+#include "base/proc.h"
 #include "base/sys.h"
 #include "base/table.h"
 #include "output/mpi.h"
@@ -44,12 +45,11 @@ static const char *new_id(struct arena *arena, int rank, uint64_t now_ns)
 static uint64_t birth_ns(void)
 {
     char stat[512];
-    if (sys_read_file("/proc/self/stat", stat, sizeof stat) <= 0)
+    uint64_t ticks;
+    if (sys_read_file("/proc/self/stat", stat, sizeof stat) <= 0 ||
+        !proc_stat_field(stat, STAT_START_FIELD, &ticks))
         return 0;
-    const char *field = strrchr(stat, ')');
-    for (int i = 2; field && i < STAT_START_FIELD; i++)
-        field = strchr(field + 1, ' ');
-    return field ? strtoull(field, NULL, 10) * (NS_PER_SECOND / getauxval(AT_CLKTCK)) : 0;
+    return ticks * (NS_PER_SECOND / getauxval(AT_CLKTCK));
 }
 
 static const char *working_folder(struct arena *arena)
