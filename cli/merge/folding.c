@@ -24,8 +24,7 @@ static struct folded *append(struct folding *folding, const char *name)
         .name = arena_format(folding->arena, "%s", name),
         .counts = CLI_NEW(folding->arena, struct count, folding->event_count),
         .regions.event_count = folding->event_count};
-    *(folding->last ? &folding->last->next : &folding->first) = &folded->row;
-    folding->last = &folded->row;
+    LIST_APPEND(folding->first, folding->last, &folded->row);
     folding->row_count++;
     return folded;
 }

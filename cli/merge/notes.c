@@ -48,8 +48,7 @@ static void add_dropped(struct merge *merge, const struct dropped *dropped)
     struct dropped *copy = CLI_NEW(&merge->arena, struct dropped, 1);
     copy->name = merge_copy_text(merge, dropped->name);
     copy->reason = merge_copy_text(merge, dropped->reason);
-    *(notes->last_dropped ? &notes->last_dropped->next : &notes->dropped) = copy;
-    notes->last_dropped = copy;
+    LIST_APPEND(notes->dropped, notes->last_dropped, copy);
 }
 
 void notes_add(struct merge *merge, const struct report *from, const char *source)

@@ -37,8 +37,7 @@ void grid_add(struct grid *grid, const char *text)
         struct grid_row *row = new_row(grid);
         if (!row)
             return;
-        *(grid->last ? &grid->last->next : &grid->first) = row;
-        grid->last = row;
+        LIST_APPEND(grid->first, grid->last, row);
         grid->filled = 0;
     }
     grid->last->cells[grid->filled++].text = text;
