@@ -1,5 +1,7 @@
 #include "base/table.h"
 
+#include <string.h>
+
 enum { FIRST_SIZE = 16 };
 
 uint64_t hash_text(uint64_t hash, const char *text)
@@ -7,6 +9,11 @@ uint64_t hash_text(uint64_t hash, const char *text)
     while (*text)
         hash = hash_word(hash, (unsigned char)*text++);
     return hash;
+}
+
+bool table_is_same_text(const void *item, const void *key)
+{
+    return strcmp(item, key) == 0;
 }
 
 static void place(struct table *table, struct table_slot slot)

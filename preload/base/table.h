@@ -36,5 +36,8 @@ static inline void *table_find(const struct table *table, uint64_t hash,
     }
 }
 
+/* A `matches` for a table of strings. */
+bool table_is_same_text(const void *item, const void *key);
+
 /* False when memory has run out. */
 bool table_add(struct table *table, struct arena *arena, uint64_t hash, void *item);

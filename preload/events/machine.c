@@ -35,11 +35,16 @@ long file_read_number(const char *path, uint64_t *value)
     return span_to_u64(span_of(text), 10, value) ? 0 : -EINVAL;
 }
 
-static void add_core_type(struct machine *machine, const char *pmu)
+bool pmu_read_type(const char *pmu, uint64_t *type)
 {
     char path[PATH_SIZE];
+    return file_read_number(format_into(path, sizeof path, PMU_FOLDER "/%s/type", pmu), type) == 0;
+}
+
+static void add_core_type(struct machine *machine, const char *pmu)
+{
     uint64_t type;
-    if (file_read_number(format_into(path, sizeof path, PMU_FOLDER "/%s/type", pmu), &type) < 0)
+    if (!pmu_read_type(pmu, &type))
         return;
     if (machine->core_count == MAX_CORE_TYPES)
         warning_add("hardware events miss the time spent on %s: the limit is %d types of core; "

@@ -41,5 +41,8 @@ long folder_visit(const char *path, void (*visit)(void *context, const char *nam
 /* Reads a file that holds one number. Returns 0, or -errno. */
 long file_read_number(const char *path, uint64_t *value);
 
+/* The number that perf knows a PMU by. False if sysfs has none for that name. */
+bool pmu_read_type(const char *pmu, uint64_t *type);
+
 #define PMU_FOLDER "/sys/bus/event_source/devices"
 enum { PATH_SIZE = 320 };

@@ -65,16 +65,11 @@ static bool has_name(const void *candidate, const void *name)
     return strcmp(((const struct candidate *)candidate)->written_name, name) == 0;
 }
 
-static bool is_same_text(const void *a, const void *b)
-{
-    return strcmp(a, b) == 0;
-}
-
 /* Whether `name` was not among `names`, to which it is added. */
 static bool is_new(struct selection *selection, struct table *names, const char *name)
 {
     uint64_t hash = hash_text(0, name);
-    return !table_find(names, hash, is_same_text, name) &&
+    return !table_find(names, hash, table_is_same_text, name) &&
            table_add(names, selection->machine->arena, hash, (void *)name);
 }
 

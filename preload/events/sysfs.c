@@ -146,17 +146,11 @@ static const char *encode_terms(struct encoder *encoder, struct span terms, bool
     return problem;
 }
 
-static bool read_type(const char *pmu, uint64_t *type)
-{
-    char path[PATH_SIZE];
-    return file_read_number(format_into(path, sizeof path, PMU_FOLDER "/%s/type", pmu), type) == 0;
-}
-
 const char *sysfs_encode(struct arena *arena, const char *pmu, struct span terms,
                          struct perf_event_attr *attr, struct event_label *label)
 {
     uint64_t type;
-    if (!read_type(pmu, &type))
+    if (!pmu_read_type(pmu, &type))
         return explain_unknown(arena, "PMU", PMU_FOLDER, &(struct spelling){.typed = pmu});
     if (span_trim(terms).length == 0)
         return "name an event or terms between the slashes";
@@ -181,7 +175,7 @@ static void match_pmu(void *context, const char *pmu)
     struct search *search = context;
     uint64_t type;
     if (!search->found && (search->event ? sysfs_has_event(pmu, search->event)
-                                         : read_type(pmu, &type) && type == search->type))
+                                         : pmu_read_type(pmu, &type) && type == search->type))
         search->found = span_copy(span_of(pmu), search->arena);
 }
 

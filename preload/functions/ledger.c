@@ -9,15 +9,10 @@ static struct arena arena;
 static struct table texts, drops;
 static struct dropped *_Atomic dropped;
 
-static bool is_same_text(const void *item, const void *key)
-{
-    return strcmp(item, key) == 0;
-}
-
 const char *ledger_keep(const char *text)
 {
     uint64_t hash = hash_text(0, text);
-    const char *kept = table_find(&texts, hash, is_same_text, text);
+    const char *kept = table_find(&texts, hash, table_is_same_text, text);
     if (!kept) {
         kept = arena_format(&arena, "%s", text);
         table_add(&texts, &arena, hash, (void *)kept);

@@ -1,5 +1,7 @@
 #include "threads/strangers.h"
 
+#include "settings/span.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 
@@ -21,10 +23,8 @@ static struct table index_by_tid(struct arena *arena, const struct report_thread
 
 static pid_t parse_tid(const char *name)
 {
-    pid_t tid = 0;
-    for (; *name >= '0' && *name <= '9'; name++)
-        tid = 10 * tid + (*name - '0');
-    return tid;
+    uint64_t tid;
+    return span_to_u64(span_of(name), 10, &tid) ? (pid_t)tid : 0;
 }
 
 static bool is_stranger(const struct table *by_tid, pid_t tid)
