@@ -1,6 +1,5 @@
 #include "merge/spread.h"
 
-#include "cli.h"
 #include "read/rows.h"
 
 #include <math.h>

@@ -3,7 +3,6 @@
 #include "cli.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { PROBLEM_SIZE = 256, SAFE_DIGITS = 18 };
 

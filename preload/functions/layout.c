@@ -1,6 +1,5 @@
 #include "functions/layout.h"
 
-#include "base/macros.h"
 #include "base/sys.h"
 
 #include <string.h>

@@ -3,8 +3,6 @@
 #include "base/out.h"
 #include "base/table.h"
 
-#include <stdatomic.h>
-
 static struct arena arena;
 static struct table texts, drops;
 static struct dropped *_Atomic dropped;

@@ -106,7 +106,8 @@ struct distribution writer_distribution(struct writer *writer, const struct stat
     return calls;
 }
 
-void write_decimal(struct out *out, double value, int decimals)
+/* A number with at most that many decimals, and no zeros at their end. */
+static void write_decimal(struct out *out, double value, int decimals)
 {
     if (value >= 0 && value < 1e18 && value == (double)(uint64_t)value) {
         out_u64(out, (uint64_t)value);

@@ -59,9 +59,6 @@ struct distribution writer_distribution(struct writer *writer, const struct stat
 /* Whether the count is known, and scaled up from part of the time. */
 bool count_is_estimate(const struct count *count);
 
-/* A number with at most that many decimals, and no zeros at their end. */
-void write_decimal(struct out *out, double value, int decimals);
-
 /* A finite number with at least six significant digits, however small. */
 void write_real(struct out *out, double value);
 
