@@ -153,14 +153,14 @@ static struct merged *finish_merge(struct session *session)
 static const char *output_name(const char *pattern, const struct merged *merged,
                                struct arena *arena)
 {
-    const struct run place = {.folder = "", .is_leader = true};
+    const struct run place = {.folder = ""};
     struct report_process process = merged->report.process;
     if (!pattern || strcmp(pattern, "-") == 0 || strncmp(pattern, "/dev/", strlen("/dev/")) == 0)
         return pattern;
     process.rank = mpi_rank();
+    process.is_secondary = false;
     process.pid = process.pid ?: getpid();
-    return name_for_report(arena, pattern, name_expand(arena, pattern, &place, &process), &place,
-                           &process);
+    return name_for_report(arena, pattern, name_expand(arena, pattern, &place, &process), &process);
 }
 
 static bool show(struct session *session, const struct merged *merged)

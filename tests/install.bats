@@ -20,7 +20,7 @@ privately() {
         mount -t overlay -o lowerdir=/$folder,upperdir=layers/$folder,workdir=layers/$folder.work none /$folder
     done'
     unshare --mount bash -ec "$overlay" || skip "no private mounts here"
-    unshare --mount bash -ec "$overlay; $1"
+    PATH=/usr/local/bin:$PATH unshare --mount bash -ec "$overlay; $1"
 }
 
 USE_IT='PMC_OUTPUT=bare.json timeout -s KILL 60 env LD_PRELOAD=libpmcinject.so true

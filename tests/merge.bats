@@ -288,3 +288,9 @@ for trial in range(150):
     assert result.returncode in (0, 1, 2) and b"runtime error" not in result.stderr, (trial, result)
 PYTHON
 }
+
+@test "what an earlier run has left beside the report is no repeat" {
+    for _ in 1 2 3; do measure sh -c '/bin/true; /bin/true'; done
+    pmcinject report -o merged.out --format json report*.json
+    holds '.merged.runs == 1 and (.merged.processes | length) == 3 and warned("main report is gone")' merged.out
+}

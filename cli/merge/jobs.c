@@ -110,16 +110,47 @@ static size_t list_runs(struct merge *merge, struct group *runs)
     qsort(merge->entries, merge->entry_count, sizeof *merge->entries, by_run);
     for (size_t i = 0; i < merge->entry_count; i++) {
         if (i == 0 || strcmp(merge->entries[i]->image.run, merge->entries[i - 1]->image.run) != 0)
-            runs[count++].entries = &merge->entries[i];
+            runs[count++] = (struct group){&merge->entries[i], 0};
         runs[count - 1].count++;
     }
     qsort(runs, count, sizeof *runs, by_first_start);
     return count;
 }
 
+static bool is_only_secondary(struct group run)
+{
+    for (size_t i = 0; i < run.count; i++)
+        if (!run.entries[i]->image.process.is_secondary || run.entries[i]->run_count ||
+            run.entries[i]->listed_in)
+            return false;
+    return true;
+}
+
+/* A run replaces only the main report of the one before. The rest must not pass for a repeat. */
+static void drop_leftovers(struct merge *merge, const struct group *runs, size_t run_count)
+{
+    while (run_count && is_only_secondary(runs[run_count - 1]))
+        run_count--;
+    for (size_t i = 0; i < run_count; i++) {
+        if (!is_only_secondary(runs[i]))
+            continue;
+        merge_warn(merge,
+                   "%s is left out, with any others of its run: that is an earlier one, whose main "
+                   "report is gone",
+                   runs[i].entries[0]->record->document.path);
+        memset(runs[i].entries, 0, runs[i].count * sizeof *runs[i].entries);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < merge->entry_count; i++)
+        if (merge->entries[i])
+            merge->entries[kept++] = merge->entries[i];
+    merge->entry_count = kept;
+}
+
 bool jobs_assign(struct merge *merge)
 {
     struct group *runs = CLI_NEW(&merge->arena, struct group, merge->entry_count);
+    drop_leftovers(merge, runs, list_runs(merge, runs));
     size_t run_count = list_runs(merge, runs);
     struct table uses = {0};
     for (size_t i = 0; i < run_count; i++) {

@@ -27,6 +27,7 @@ void parse_process(struct cursor *cursor, const json_t *object, struct report_pr
         .start_ns = member_count(cursor, object, "start_ns", 0),
         .wall_ns = member_count(cursor, object, "wall_ns", 0),
         .ended = member_word(cursor, object, "ended", ending_names, LENGTH_OF(ending_names)),
+        .is_secondary = json_is_true(json_object_get(object, "secondary")),
         .status = member_int(cursor, object, "status", -1),
         .cpu_ns = member_count(cursor, object, "cpu_ns", 0),
         .unaccounted_cpu_ns = member_count(cursor, object, "unaccounted_cpu_ns", 0),

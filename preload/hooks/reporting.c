@@ -42,6 +42,7 @@ static void assemble_and_deliver(void *ending)
     report.process.pid = state.pid;
     report.process.start_ns = state.start_ns;
     report.process.setup_cpu_ns = process.setup_cpu_ns;
+    report.process.is_secondary = !own_run->is_leader || report.process.ended == ENDED_EXEC;
     report.process.ppid = sys_call(SYS_getppid);
     report.process.host = machine.nodename;
     report.process.rank = own_run->rank;

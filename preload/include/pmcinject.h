@@ -110,7 +110,7 @@ PMC_INT_(region_counts, (const char *name, uint64_t *totals, uint64_t *last, int
 PMC_INT_(region_metric, (const char *name, const char *metric, double *value),
          (name, metric, value), 0)
 
-/* void pmc_region_reset(name): forgets the thread's finished calls of that region and of those
+/* void pmc_region_reset(name): forgets all so far of the thread's region and of those
  * inside it; of all regions if the name is null. */
 PMC_VOID_(region_reset, (const char *name), (name))
 

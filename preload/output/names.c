@@ -48,14 +48,14 @@ const char *name_expand(struct arena *arena, const char *pattern, const struct r
 }
 
 const char *name_for_report(struct arena *arena, const char *pattern, const char *expanded,
-                            const struct run *run, const struct report_process *process)
+                            const struct report_process *process)
 {
     char label[64] = "";
     struct out out = {.data = label, .capacity = sizeof label - 1};
     bool is_exec = process->ended == ENDED_EXEC, has_pid = has_field(pattern, 'p');
     if (process->rank >= 0 && !has_pid && !has_field(pattern, 'r'))
         out_format(&out, ".rank%d", process->rank);
-    if ((!run->is_leader || is_exec) && !has_pid)
+    if (process->is_secondary && !has_pid)
         out_format(&out, ".%d", process->pid);
     if (is_exec)
         out_text(&out, ".exec");

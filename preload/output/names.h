@@ -13,7 +13,7 @@ const char *name_expand(struct arena *arena, const char *pattern, const struct r
  * image, and otherwise with what the pattern lacks to set it apart, as in "out.rank2.4711.json".
  */
 const char *name_for_report(struct arena *arena, const char *pattern, const char *expanded,
-                            const struct run *run, const struct report_process *process);
+                            const struct report_process *process);
 
 /* The number in "/dev/fd/3", "/dev/stdout" and the like, or -1. */
 int name_as_descriptor(const char *path);

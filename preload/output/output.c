@@ -70,7 +70,7 @@ static int to_file(const char **path, const char *pattern, const struct delivery
         return file_write_special(*path, delivery);
     if (delivery->format == FORMAT_JSONL)
         return file_append_line(*path, delivery);
-    *path = name_for_report(delivery->scratch, pattern, *path, run, process);
+    *path = name_for_report(delivery->scratch, pattern, *path, process);
     return to_own_file(path, delivery, run);
 }
 

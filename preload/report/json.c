@@ -204,6 +204,7 @@ void json_write_process(struct out *out, const struct report_process *process)
     put_integer(out, ",\"cpu_ns\":", process->cpu_ns, process->cpu_ns);
     put_integer(out, ",\"unaccounted_cpu_ns\":", process->cpu_ns, process->unaccounted_cpu_ns);
     put_integer(out, ",\"setup_cpu_ns\":", process->cpu_ns, process->setup_cpu_ns);
+    out_text(out, process->is_secondary ? ",\"secondary\":true" : ",\"secondary\":false");
     put_string(out, ",\"ended\":", ending_names[process->ended]);
     put_integer(out, ",\"status\":", process->status >= 0, process->status);
 }

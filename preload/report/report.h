@@ -22,6 +22,7 @@ struct report_process {
     uint64_t start_ns;
     uint64_t wall_ns;
     enum ending ended;
+    bool is_secondary;           /* not the last image of its run's, or rank's, first process */
     int status;                  /* the exit status or the signal's number; -1 if there is none */
     uint64_t cpu_ns;             /* of the whole process, by the kernel's own accounting */
     uint64_t unaccounted_cpu_ns; /* the part of it that no thread's row covers */
