@@ -86,8 +86,7 @@ void counters_enable(struct counters *counters)
 {
     /* Backwards, so that each group's members are ready when their leader starts. */
     for (size_t i = channels.descriptor_count; i--;)
-        sys_call(SYS_ioctl, descriptor_checked(&counters->descriptors[i]), PERF_EVENT_IOC_ENABLE,
-                 0);
+        perf_control(&counters->descriptors[i], PERF_EVENT_IOC_ENABLE, NULL);
 }
 
 uint64_t counters_cpu_ns(const struct counters *counters)

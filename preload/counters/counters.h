@@ -26,7 +26,7 @@ void counters_close(struct counters *counters);
 /* Starts them again after the host has stopped them. */
 void counters_enable(struct counters *counters);
 
-/* The thread's CPU time since then, by the kernel's accounting. */
+/* The thread's CPU time since it has been counted, by the kernel's accounting. */
 uint64_t counters_cpu_ns(const struct counters *counters);
 
 /* Why the counts are not what the plan says, or NULL. */

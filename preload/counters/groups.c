@@ -1,7 +1,5 @@
 #include "counters/groups.h"
 
-#include "base/sys.h"
-
 enum { SYNC_TRIES = 4, TIMING_TRIES = 4 };
 
 /* In a shorter turn on the counters, the kernel's and the markers' own work drown the program's. */
@@ -27,8 +25,7 @@ void groups_switch(struct groups *groups, size_t group, bool on)
     const struct group_layout *layout = &channels.groups[group];
     struct descriptor *first = groups->counters->descriptors + layout->first_descriptor;
     for (size_t i = 0; i < page_count(group); i += layout->plan->member_count)
-        sys_call(SYS_ioctl, descriptor_checked(&first[i]),
-                 on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+        perf_control(&first[i], on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, NULL);
 }
 
 static uint32_t sum_of_locks(const struct groups *groups, size_t group)

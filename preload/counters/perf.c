@@ -51,6 +51,12 @@ bool perf_read(struct descriptor *descriptor, uint64_t *buffer, size_t words)
     return false;
 }
 
+bool perf_control(struct descriptor *descriptor, unsigned long request, const void *argument)
+{
+    int fd = descriptor_checked(descriptor);
+    return fd >= 0 && sys_call(SYS_ioctl, fd, request, argument) >= 0;
+}
+
 static size_t mapping_size(size_t data_pages)
 {
     return (1 + data_pages) * getauxval(AT_PAGESZ);

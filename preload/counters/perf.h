@@ -21,6 +21,9 @@ void perf_close_all(struct descriptor *descriptors, size_t count);
 /* False unless exactly `words` arrive: fewer mean that a member has been closed. */
 bool perf_read(struct descriptor *descriptor, uint64_t *buffer, size_t words);
 
+/* An ioctl on the event. False if it fails, or the descriptor is no longer ours. */
+bool perf_control(struct descriptor *descriptor, unsigned long request, const void *argument);
+
 /* The event's page followed by `data_pages`, read-only; NULL if the kernel refuses. */
 perf_page *perf_map(struct descriptor *descriptor, size_t data_pages);
 void perf_unmap(perf_page *page, size_t data_pages);

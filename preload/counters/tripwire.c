@@ -13,8 +13,7 @@ static bool arm(struct tripwire *tripwire)
     /* Noted first: a fault that came between arming and this would spend the shot unseen. */
     tripwire->head = tripwire->page->data_head;
     uint64_t period = TRIPWIRE_PERIOD;
-    int fd = descriptor_checked(tripwire->descriptor);
-    if (fd < 0 || sys_call(SYS_ioctl, fd, PERF_EVENT_IOC_PERIOD, &period) < 0)
+    if (!perf_control(tripwire->descriptor, PERF_EVENT_IOC_PERIOD, &period))
         tripwire->head = NOT_ARMED;
     return tripwire->head != NOT_ARMED;
 }
