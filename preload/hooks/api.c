@@ -1,9 +1,8 @@
 /* The program's questions about the events, and its control of the measurement. */
 #include "hooks/admit.h"
 #include "hooks/exports.h"
-#include "hooks/life.h"
-#include "hooks/markers.h"
 #include "hooks/process.h"
+#include "hooks/reporting.h"
 #include "report/writer.h"
 
 #include <string.h>
@@ -71,14 +70,7 @@ void pmcinject_resume(void)
         thread_restart(thread, GATE_PAUSED);
 }
 
-void marker_replay(bool is_paused, const char *name)
-{
-    (is_paused ? pmcinject_pause : pmcinject_resume)();
-    if (name)
-        marker_begin(name);
-}
-
 int pmcinject_report(void)
 {
-    return process_start() && life_report_now();
+    return process_start() && reporting_running();
 }

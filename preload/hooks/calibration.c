@@ -172,14 +172,14 @@ static void state_cost(struct thread *thread)
 
 void calibration_run(struct thread *thread, bool for_report)
 {
-    struct regions untouched = thread->regions;
-    if ((!meter_has_groups() && !for_report) || !regions_init(&thread->regions, &thread->arena)) {
-        thread->regions = untouched;
+    if (!meter_has_groups() && !for_report)
         return;
+    struct regions untouched = thread->regions;
+    if (regions_init(&thread->regions, &thread->arena)) {
+        if (meter_has_groups())
+            calibrate_groups(thread);
+        if (for_report)
+            state_cost(thread);
     }
-    if (meter_has_groups())
-        calibrate_groups(thread);
-    if (for_report)
-        state_cost(thread);
     thread->regions = untouched;
 }

@@ -2,6 +2,7 @@
 
 #include "base/descriptors.h"
 #include "base/sys.h"
+#include "hooks/exports.h"
 #include "hooks/interval.h"
 #include "hooks/life.h"
 #include "hooks/markers.h"
@@ -45,6 +46,13 @@ static void in_parent(void)
     sys_restore_signals(forking.signal_mask);
 }
 
+static void replay(bool is_paused, const char *name)
+{
+    (is_paused ? pmcinject_pause : pmcinject_resume)();
+    if (name)
+        marker_begin(name);
+}
+
 /* Only what is safe in a signal handler. */
 static void restart_child(void)
 {
@@ -57,7 +65,7 @@ static void restart_child(void)
     if (forking.is_measured) {
         signals_restart_in_child();
         reporting_restart_in_child();
-        threads_restart_in_child(marker_replay);
+        threads_restart_in_child(replay);
     }
 }
 

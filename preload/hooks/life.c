@@ -57,8 +57,3 @@ void life_start(void)
     signals_watch();
     interval_start();
 }
-
-bool life_report_now(void)
-{
-    return reporting_running();
-}

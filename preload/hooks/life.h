@@ -14,6 +14,3 @@ bool life_is_measured(void);
 
 /* Arranges for a report at each ending and interval. Call it last in start-up. */
 void life_start(void);
-
-/* Writes a report of the process so far. False if it is not measured, or is ending. */
-bool life_report_now(void);

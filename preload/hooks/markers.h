@@ -1,8 +1,6 @@
 /* Markers for the other hooks. Like the public ones they keep errno and are safe anywhere. */
 #pragma once
 
-#include <stdbool.h>
-
 void marker_begin(const char *name);
 void marker_end(const char *name);
 
@@ -15,6 +13,3 @@ void marker_function_end(const char *name);
 
 /* Turns that calibration on. `probe` calls an empty function through the thunk, once. */
 void marker_set_function_probe(void (*probe)(void));
-
-/* For a forked child: pauses or resumes the thread, then begins `name` unless it is NULL. */
-void marker_replay(bool is_paused, const char *name);

@@ -51,7 +51,7 @@ void region_add_noisy_call(struct region *region, struct arena *arena, const int
         if (c < channels.first_missed)
             tally_add(&channel->tally, arena, values[c], 1);
         else if (c >= channels.first_grouped && region_running_ticks(values, c) != NEVER_RAN)
-            tally_add(&region->channels[c].tally, arena, region_estimate(values, c), 1);
+            tally_add(&channel->tally, arena, region_estimate(values, c), 1);
     }
 }
 
